@@ -1,0 +1,1 @@
+"""Adaptive credible sets for Gaussian-process regression."""
