@@ -1,0 +1,234 @@
+"""The door: whatever a caller holds becomes float64 arrays here, or an error that names the cause.
+
+Nothing here imports pandas, and nothing writes to the caller's arrays.
+"""
+
+import datetime
+import decimal
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+# Squares and cubes of the data must stay inside the range of a double.
+LARGEST = 1e60
+
+
+@dataclass(frozen=True)
+class Data:
+    """Validated observations, in the caller's row order. Treat the arrays as read-only.
+
+    Attributes
+    ----------
+    x : ndarray, shape (rows,) or (rows, d)
+        Finite design points. Dates are days since `origin`.
+    y : ndarray, shape (rows,)
+        Responses, NaN where missing.
+    weights : ndarray, shape (rows,)
+        Row i has noise variance ``noise_sd**2 / weights[i]``. Zero where y is missing; the
+        others average one.
+    noise_sd : float or None
+        The noise level at weight one, if known.
+    count : int
+        The number of rows with a response.
+    origin : numpy.datetime64 or None
+        The earliest date, if x held dates.
+    row_noise_sd : ndarray or None
+        The noise level of each row, if it was given per point.
+    """
+
+    x: Floats
+    y: Floats
+    weights: Floats
+    noise_sd: float | None
+    count: int
+    origin: np.datetime64 | None = None
+    row_noise_sd: Floats | None = None
+
+
+def read_data(
+    x: ArrayLike, y: ArrayLike, noise_sd: ArrayLike | None = None, *, dimension: int | None = 1
+) -> Data:
+    """Validate a regression problem. `dimension` is that of a design point; None allows any.
+
+    Examples
+    --------
+    >>> data = read_data([3, 1, 2], [0.5, None, 0.7])
+    >>> data.count, data.weights
+    (2, array([1., 0., 1.]))
+    >>> read_data([0, float("nan")], [1, 2])
+    Traceback (most recent call last):
+    ValueError: x is missing at position 1
+    """
+    _require_same_index(x=x, y=y, noise_sd=noise_sd)
+    points, origin = read_design(x, dimension=dimension)
+    values = read_values(y, "y", missing=True)
+    if len(values) != len(points):
+        raise ValueError(f"x has {len(points)} rows but y has {len(values)}")
+    observed = ~np.isnan(values)
+    count = int(np.count_nonzero(observed))
+    if count == 0:
+        raise ValueError("y has no observed values")
+    weights = observed.astype(float)
+    if noise_sd is None:
+        return Data(points, values, weights, None, count, origin)
+    if np.ndim(noise_sd) == 0:
+        level = read_number(noise_sd, "noise_sd", above=1 / LARGEST, below=LARGEST)
+        return Data(points, values, weights, level, count, origin)
+
+    levels = read_values(noise_sd, "noise_sd", missing=True)
+    if len(levels) != len(values):
+        raise ValueError(f"y has {len(values)} rows but noise_sd has {len(levels)}")
+    refuse(observed & np.isnan(levels), "noise_sd", "is missing")
+    refuse(levels <= 0, "noise_sd", "is not positive")
+    refuse(levels < 1 / LARGEST, "noise_sd", f"is below {1 / LARGEST:g}")
+    weights[observed] = levels[observed] ** -2.0
+    precision = weights.sum() / count
+    return Data(points, values, weights / precision, float(precision**-0.5), count, origin, levels)
+
+
+def read_design(
+    x: ArrayLike, name: str = "x", *, dimension: int | None = 1
+) -> tuple[Floats, np.datetime64 | None]:
+    """Return finite design points and, if they were dates, the earliest, from which days count."""
+    array = _as_array(x, name)
+    origin = None
+    if array.dtype.kind == "M":
+        refuse(np.isnat(array), name, "is missing")
+        origin = array.min() if array.size else np.datetime64(0, "D")
+        array = array - origin
+    return _as_points(array, name, dimension), origin
+
+
+def read_new_design(x: ArrayLike, like: Data, name: str = "x_new") -> Floats:
+    """Return further design points on the axis of `like`. A lone point counts as one row."""
+    array = _as_array(x, name)
+    array = np.atleast_1d(array) if like.x.ndim == 1 else np.atleast_2d(array)
+    if array.size and (array.dtype.kind == "M") != (like.origin is not None):
+        expected = "numbers" if like.origin is None else "dates"
+        raise TypeError(f"{name} must hold {expected}, as x did")
+    if array.dtype.kind == "M":
+        array = array - like.origin
+    return _as_points(array, name, 1 if like.x.ndim == 1 else like.x.shape[1])
+
+
+def read_values(values: ArrayLike, name: str, *, missing: bool = False) -> Floats:
+    """Return a fresh vector of finite numbers, with NaN for missing ones if `missing` allows."""
+    array = _as_array(values, name)
+    if array.dtype.kind in "Mm":
+        raise TypeError(f"{name} must hold real numbers, not dates or durations")
+    return _as_finite(_as_column(array, name), name, missing)
+
+
+def read_number(value: Any, name: str, *, above: float = -np.inf, below: float = np.inf) -> float:
+    """Return one real number strictly between `above` and `below`."""
+    array = _as_array(value, name)
+    if array.ndim or array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must be one real number, not {value!r}")
+    if not above < float(array) < below:
+        raise ValueError(f"{name} must be above {above:g} and below {below:g}, not {value}")
+    return float(array)
+
+
+def read_count(value: Any, name: str, *, least: int = 0) -> int:
+    """Return a whole number that is at least `least`."""
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}, not {value}")
+    return int(value)
+
+
+def refuse(bad: NDArray[np.bool_], name: str, cause: str) -> None:
+    """Raise a ValueError that names the first row in which `bad` holds, if there is one."""
+    if bad.any():
+        raise ValueError(f"{name} {cause} at position {np.argwhere(np.atleast_1d(bad))[0, 0]}")
+
+
+def _require_same_index(**columns: Any) -> None:
+    """Rows are paired by position, which would silently mismatch differently labelled columns."""
+    indexed = [(name, col.index) for name, col in columns.items() if hasattr(col, "iloc")]
+    for name, index in indexed[1:]:
+        first, labels = indexed[0]
+        if len(index) == len(labels) and not index.equals(labels) and index.isin(labels).all():
+            raise ValueError(
+                f"{first} and {name} have the same row labels in different orders; "
+                "align them, or pass .to_numpy() to pair rows by position"
+            )
+
+
+def _as_array(values: Any, name: str) -> NDArray[Any]:
+    """Return an array of numbers, dates or durations, with NaN or NaT for what is missing."""
+    dtype = getattr(values, "dtype", None)
+    if getattr(dtype, "tz", None) is not None:
+        return values.to_numpy(dtype=f"datetime64[{values.dtype.unit}]")  # in UTC
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} has rows of different lengths") from error
+    if np.ma.is_masked(values):
+        blank = array.dtype.type("NaT") if array.dtype.kind in "Mm" else np.nan
+        array = np.where(np.ma.getmaskarray(values), blank, array)
+    if array.dtype.kind not in "biufMm":
+        array = _from_objects(np.asarray(values if array.dtype.kind in "US" else array, "O"), name)
+    if array.dtype.kind == "M" and np.datetime_data(array.dtype)[0] in ("Y", "M"):
+        return array.astype("datetime64[D]")
+    return array
+
+
+def _from_objects(objects: NDArray[Any], name: str) -> NDArray[Any]:
+    items = [_from_object(item, name, index) for index, item in np.ndenumerate(objects)]
+    kind = next((type(item) for item in items if item is not None), float)
+    mixed = [item is not None and type(item) is not kind for item in items]
+    refuse(np.reshape(mixed, objects.shape), name, "mixes numbers, dates or durations")
+    blank = np.nan if kind is float else kind("NaT")
+    return np.reshape([blank if item is None else item for item in items], objects.shape)
+
+
+def _from_object(item: Any, name: str, index: tuple[int, ...]) -> Any:
+    if item is None or item is np.ma.masked or type(item).__name__ in ("NAType", "NaTType"):
+        return None
+    if hasattr(item, "to_timestamp"):  # a pandas Period stands for its start
+        item = item.to_timestamp()
+    if hasattr(item, "asm8"):  # pandas keeps nanoseconds, which the standard types drop
+        return item.asm8
+    if isinstance(item, datetime.datetime) and item.tzinfo is not None:
+        item = item.astimezone(datetime.UTC).replace(tzinfo=None)
+    if isinstance(item, datetime.date | np.datetime64):
+        return np.datetime64(item)
+    if isinstance(item, datetime.timedelta | np.timedelta64):
+        return np.timedelta64(item)
+    if isinstance(item, numbers.Real | decimal.Decimal | np.bool_):
+        return None if np.isnan(float(item)) else float(item)
+    where = f" at position {index[0]}" if index else ""
+    raise TypeError(f"{name} is not a real number{where}: {item!r}")
+
+
+def _as_points(array: NDArray[Any], name: str, dimension: int | None) -> Floats:
+    if array.dtype.kind == "m":
+        array = array / np.timedelta64(1, "D")
+    if dimension == 1 or (dimension is None and array.shape[1:] in ((), (1,))):
+        array = _as_column(array, name)
+    elif array.ndim != 2 or dimension not in (None, array.shape[1]):
+        raise ValueError(f"{name} must have shape (rows, {dimension or 'd'}), not {array.shape}")
+    return _as_finite(array, name, missing=False)
+
+
+def _as_column(array: NDArray[Any], name: str) -> NDArray[Any]:
+    if array.ndim == 0 or array.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must be one column of values, not of shape {array.shape}")
+    return array.reshape(-1)
+
+
+def _as_finite(array: NDArray[Any], name: str, missing: bool) -> Floats:
+    values = array.astype(float)
+    if values.size and not (values.min() >= -LARGEST and values.max() <= LARGEST):
+        if not missing:
+            refuse(np.isnan(values), name, "is missing")
+        refuse(np.isinf(values), name, "is infinite")
+        refuse(np.abs(values) > LARGEST, name, f"exceeds {LARGEST:g} in size")
+    return values
