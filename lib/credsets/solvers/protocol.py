@@ -48,5 +48,5 @@ class Solver(Protocol):
     def ball_logdet(self, ratio: float) -> Callable[[Complexes], Complexes]:
         """Return z ↦ Σ log(1 + z v_j), for v_j the eigenvalues of the rows' posterior covariance.
 
-        The argument is a vector off the negative real axis, and each logarithm is the principal one.
+        The argument is a vector off the negative real axis; each logarithm is the principal one.
         """
