@@ -1,0 +1,103 @@
+"""The hierarchical posterior of the scale, for many replicates at once (Section 2.3)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from numpy.typing import ArrayLike, NDArray
+
+from .curves import Curves, bisect
+
+_NEGLIGIBLE = 25.0  # the log density is followed this far below its maximum
+_NODES = chebyshev.chebpts1(64)
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1))
+_TO_INTEGRAL = chebyshev.chebint(_TO_SERIES, lbnd=-1)
+_WEIGHTS = _TO_INTEGRAL.sum(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class ScalePosteriors:
+    """The posterior of c in each replicate.
+
+    Each mode has its own Chebyshev rule in log c, so that narrow and distant modes are resolved.
+    Every method returns one number for each replicate.
+    """
+
+    rows: NDArray  # the replicate of each mode
+    low: NDArray
+    high: NDArray
+    heights: NDArray  # at each node of each mode, the density in the rule's own variable
+
+    @classmethod
+    def from_energy(cls, energy: Curves) -> "ScalePosteriors":
+        """Normalise the densities exp(-energy) of log c."""
+        rows, modes, left, right = energy.valleys()
+        depth = energy(rows, modes)
+        floor = np.minimum.reduceat(depth, _starts(rows))[rows]
+        live = depth <= floor + _NEGLIGIBLE - 1
+        rows, modes, floor = rows[live], modes[live], floor[live]
+        low, high = bisect(
+            lambda t: energy(rows, t) > floor + _NEGLIGIBLE,
+            np.stack([modes, modes]),
+            np.stack([left[live], right[live]]),
+        )
+        # When the energy is so large that rounding shows, the mode is a point to that accuracy.
+        high = np.maximum(high, low + 1e-13)
+        excess = np.maximum(energy(rows, _nodes(low, high)) - floor, 0)
+        heights = np.exp(-np.minimum(excess, 2 * _NEGLIGIBLE)) * (high - low)
+        return cls(rows, low, high, heights / np.bincount(rows, _WEIGHTS @ heights)[rows])
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["ScalePosteriors"]) -> "ScalePosteriors":
+        """Join batches of replicates."""
+        offsets = np.cumsum([0] + [part.rows[-1] + 1 for part in parts])
+        return cls(
+            np.concatenate([part.rows + k for part, k in zip(parts, offsets, strict=False)]),
+            np.concatenate([part.low for part in parts]),
+            np.concatenate([part.high for part in parts]),
+            np.hstack([part.heights for part in parts]),
+        )
+
+    def cdf(self, c: ArrayLike) -> NDArray:
+        """Return the posterior probability of the scales below c, a number or one for each."""
+        return np.clip(self._below(np.log(c)), 0, 1)
+
+    def quantile(self, p: float) -> NDArray:
+        """Return the scale below which the posterior has mass p."""
+        starts = _starts(self.rows)
+        ends = np.minimum.reduceat(self.low, starts), np.maximum.reduceat(self.high, starts)
+        return np.exp(bisect(lambda t: self._below(t) > p, *ends))
+
+    def log_scale_density(self, c: ArrayLike) -> NDArray:
+        """Return the density of log c at the scale c, a number or one for each replicate."""
+        u = self._local(np.log(c))
+        height = chebyshev.chebval(np.clip(u, -1, 1), _TO_SERIES @ self.heights, tensor=False)
+        density = np.where(np.abs(u) <= 1, 2 * height / (self.high - self.low), 0)
+        return np.maximum(np.bincount(self.rows, density), 0)
+
+    def expect(self, function: Callable[[NDArray], NDArray]) -> NDArray:
+        """Return the posterior mean of a smooth elementwise function of c."""
+        values = function(np.exp(_nodes(self.low, self.high)))
+        return np.bincount(self.rows, _WEIGHTS @ (self.heights * values))
+
+    @cached_property
+    def _integral(self) -> NDArray:
+        return _TO_INTEGRAL @ self.heights
+
+    def _local(self, t: NDArray) -> NDArray:
+        place = np.broadcast_to(t, self.rows[-1] + 1)[self.rows]
+        return 2 * (place - self.low) / (self.high - self.low) - 1
+
+    def _below(self, t: NDArray) -> NDArray:
+        u = np.clip(self._local(t), -1, 1)
+        return np.bincount(self.rows, chebyshev.chebval(u, self._integral, tensor=False))
+
+
+def _starts(rows: NDArray) -> NDArray:
+    return np.flatnonzero(np.diff(rows, prepend=-1))
+
+
+def _nodes(low: NDArray, high: NDArray) -> NDArray:
+    return low + (high - low) * (_NODES[:, None] + 1) / 2
