@@ -1,0 +1,1 @@
+"""Judges compare two sides of a statement. They know nothing of claims or controls."""
