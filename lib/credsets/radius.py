@@ -82,7 +82,7 @@ def weighted_chi2_quantile(
         # Newton's method on the logarithm of the smaller tail, which is nearly linear.
         tail, target, sign = (below, level, 1) if level < 0.5 else (1 - below, 1 - level, -1)
         step = np.nan
-        if tail > 0 and density > 0:
+        if tail > 0 and x * density > 1e-290:
             step = np.clip(sign * np.log(target / tail) * tail / (x * density), -20, 2)
         if abs(tail - target) < 1e-11 * target + (sign < 0) * 1e-14 or high - low < 1e-15 * x:
             return float(x)

@@ -81,7 +81,7 @@ def inverse_sine_transform(coefficients: ArrayLike, axis: int = -1) -> NDArray[n
 
 
 def _alternating(n: int) -> NDArray[np.float64]:
-    return 1.0 - 2 * (np.arange(n) % 2)
+    return np.where(np.arange(n) % 2, -1.0, 1.0)
 
 
 def _odd_transform(f: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -140,11 +140,15 @@ def simulate(
                 batches.append(experiment.hierarchical(data, scale_level, kappa, lam, r))
             else:
                 batches.append(experiment.empirical(data, method))
-    columns = [
-        np.concatenate([getattr(b, x.name) for b in batches]) for x in fields(Simulation)[:-1]
-    ]
+    return _concatenate(batches)
+
+
+def _concatenate(batches: list[Simulation]) -> Simulation:
+    names = [field.name for field in fields(Simulation) if field.name != "posterior"]
+    columns = {name: np.concatenate([getattr(b, name) for b in batches]) for name in names}
     posteriors = [b.posterior for b in batches if b.posterior]
-    return Simulation(*columns, ScalePosteriors.concatenate(posteriors) if posteriors else None)
+    joined = ScalePosteriors.concatenate(posteriors) if posteriors else None
+    return Simulation(**columns, posterior=joined)
 
 
 def _split(total: int, most: int) -> list[int]:
@@ -171,10 +175,10 @@ class _Experiment:
         self.nodes = self.reduce.nodes
         self.energy = self.reduce(self.spectrum.weights * self.truth**2)
         self.bounds, self.inflation = bounds, inflation
-        self.t = knots(*np.log(bounds), step=0.125)
+        self.t = knots(*np.log(bounds), 0.125)
         self.c = np.exp(self.t)
         self.variance = Curves(self.t, self.nodes.posterior_variance(self.c)[None])
-        self.radius_knots = knots(*np.log(bounds), step=0.25)
+        self.radius_knots = knots(*np.log(bounds), 0.25)
         self.knot_radius = cache(lambda t: self.nodes.radius(np.exp(t), level))
 
     def draw(

@@ -208,8 +208,8 @@ def _centred_chi2(dof: NDArray, replicates: int, rng: np.random.Generator) -> ND
     """Draw chi-squares less their means, keeping the fluctuation when the mean is huge."""
     draws = np.empty((replicates, dof.size))
     huge = dof > 1e10
-    draws[:, ~huge] = rng.chisquare(dof[~huge], (replicates, np.sum(~huge))) - dof[~huge]
+    draws[:, ~huge] = rng.chisquare(dof[~huge], (replicates, dof[~huge].size)) - dof[~huge]
     # The Cornish-Fisher expansion, which errs by O(1/dof) in probability.
-    z = rng.standard_normal((replicates, np.sum(huge)))
+    z = rng.standard_normal((replicates, dof[huge].size))
     draws[:, huge] = z * np.sqrt(2 * dof[huge]) + 2 / 3 * (z**2 - 1)
     return draws
