@@ -26,7 +26,7 @@ _MAX_STEPS = 200
 def weighted_chi2_quantile(
     logdet: LogDet, level: float, mean: float, *, noise_dof: float | None = None
 ) -> float:
-    """Return the `level` quantile of N = sum b_j Z_j^2, for weights 0 <= b_j <= 1.
+    """Return the `level` quantile of N = sum b_j Z_j^2, for weights b_j >= 0.
 
     With the eigenvalues of the posterior covariance as weights, N is (2.32) and the result is
     the squared radius of the credible ball.
@@ -41,11 +41,10 @@ def weighted_chi2_quantile(
         A probability between 1e-100 and 1 - 1e-12. It is met to about 1e-12, and a small one
         to about ten significant digits, if `logdet` is that accurate.
     mean
-        The sum of the weights. It only guides the search.
+        The sum of the weights. It only guides the search, which is quickest if none exceeds one.
     noise_dof
         If given, the quantile is that of N / (V / noise_dof), for an independent chi-square V
-        with so many degrees of freedom. As with the residuals of a fit, there must be at least
-        a third as many as there are weights.
+        with so many degrees of freedom.
 
     Notes
     -----
@@ -103,8 +102,13 @@ class _Saddle:
     width: float
     reach: float  # the change in log x that moves the saddle by one width
 
+    @property
+    def leeway(self) -> float:
+        """The change in log x over which one contour is used."""
+        return 0.3 * min(self.reach, 1)
+
     def serves(self, x: float, slack: float = 1.0) -> bool:
-        return bool(abs(np.log(x / self.x)) < slack * min(self.reach, 0.3))
+        return bool(abs(np.log(x / self.x)) < slack * self.leeway)
 
 
 @dataclass(frozen=True)
@@ -148,18 +152,25 @@ class _Law:
 
     def contour(self, saddle: _Saddle) -> tuple[NDArray, NDArray]:
         """Return nodes on the upper half of the hyperbola, and the logarithms of their weights."""
-        nodes, logs = np.empty(0, complex), np.empty(0, complex)
-        while nodes.size < 64 * _NODES_PER_CALL:
-            u = _STEP * (nodes.size + 0.5 + np.arange(_NODES_PER_CALL))
-            z = saddle.z + 2 * saddle.width * (np.sin(_TILT) - np.sin(_TILT - 1j * u))
-            dz = 2 * saddle.width * np.cos(_TILT - 1j * u) * _STEP / np.pi
-            nodes, logs = np.append(nodes, z), np.append(logs, self.exponent(z) + np.log(dz))
-            size = (logs + self.threshold(nodes * saddle.x)).real
-            if size.max() > size[0] + 5:
-                break
-            if size[-1] < size[0] - 38:
-                return nodes, logs
-        raise ArithmeticError("the integrand does not decay: is noise_dof too small?")
+        extremes = saddle.x * np.exp([[-saddle.leeway], [saddle.leeway]])
+        # Bending left needs E exp(zxW) to fall faster than E exp(-zN) rises. If N is the more
+        # concentrated of the two, the path of steepest descent bends the other way.
+        for tilt in (_TILT, -_TILT):
+            nodes, logs = np.empty(0, complex), np.empty(0, complex)
+            while nodes.size < 64 * _NODES_PER_CALL:
+                u = _STEP * (nodes.size + 0.5 + np.arange(_NODES_PER_CALL))
+                z = saddle.z + 2 * saddle.width * (np.sin(tilt) - np.sin(tilt - 1j * u))
+                dz = 2 * saddle.width * np.cos(tilt - 1j * u) * _STEP / np.pi
+                nodes, logs = np.append(nodes, z), np.append(logs, self.exponent(z) + np.log(dz))
+                sizes = (logs + self.threshold(extremes * nodes)).real
+                size = np.max(sizes - sizes[:, :1], axis=0)
+                negligible = np.flatnonzero(size < -34)
+                end = negligible[0] if negligible.size else size.size
+                if np.any(size[:end] > np.minimum.accumulate(size[:end]) + 1):
+                    break
+                if negligible.size:
+                    return nodes[:end], logs[:end]
+        raise ArithmeticError("the integrand does not decay: is logdet accurate?")
 
     def distribution(self, x: float, nodes: NDArray, logs: NDArray) -> tuple[float, float]:
         """Return the distribution function and the density at x."""

@@ -19,7 +19,7 @@ def quantile(weights, counts, level, **options):
 
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("count", [1, 2, 7, 1000, 10**6])
-@pytest.mark.parametrize("weight", [1.0, 1e-9])
+@pytest.mark.parametrize("weight", [1.0, 1e-9, 1e9])
 def test_equal_weights_match_mpmath_incomplete_gamma(weight, count, level):
     half = quantile(weight, count, level) / weight / 2
     with mp.workdps(40):
@@ -72,3 +72,26 @@ def test_estimated_noise_matches_the_f_distribution(count, dof, level):
 def test_a_level_that_is_no_probability_is_refused(level):
     with pytest.raises(ValueError, match="level"):
         quantile(1.0, 1, level)
+
+
+@pytest.mark.parametrize("level", [1e-3, 0.5, 0.95, 0.9999])
+def test_estimated_noise_matches_a_mixture_over_the_noise_level(level):
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        dof, count = np.rint(10 ** rng.uniform(0, [6, 7]))
+        small = min(0.5, 10 ** rng.uniform(-2, 2) / count)
+        x = quantile([1, small], [2, count], level, noise_dof=dof)
+        # The first term is exponential, so P(N > s) needs only the law of the second.
+        rest, noise = stats.chi2(count, scale=small), stats.chi2(dof, scale=x / dof)
+        tilted = stats.chi2(count, scale=small / (1 - small))
+
+        def above(s, rest=rest, tilted=tilted, shift=-count / 2 * np.log1p(-small)):
+            return rest.sf(s) + np.exp(shift - s / 2 + tilted.logcdf(s))
+
+        probabilities = np.r_[np.geomspace(1e-13, 0.5, 30), 1 - np.geomspace(0.2, 1e-13, 30)]
+        edges = np.unique(np.r_[noise.ppf(probabilities), rest.ppf(probabilities)])
+        edges = np.union1d(edges, np.geomspace(edges[0], edges[-1], 300))
+        nodes, weights = np.polynomial.legendre.leggauss(20)
+        s = edges[:-1, None] + np.diff(edges)[:, None] * (nodes + 1) / 2
+        mass = np.diff(edges) @ (noise.pdf(s) * above(s)) @ weights / 2
+        assert abs(1 - mass - level) < 1e-8

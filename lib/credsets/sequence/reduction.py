@@ -16,17 +16,23 @@ _NODES = chebyshev.chebpts1(12)
 _TO_LAGRANGE = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1))
 
 
+def panels(spectrum: Spectrum) -> tuple[NDArray, list[slice]]:
+    """Return the logarithms of decreasing eigenvalues, and the slices that cut them into panels."""
+    with np.errstate(divide="ignore"):
+        logs = np.log(spectrum.eigenvalues)
+    panel = np.floor(logs / _PANEL)
+    edges = [0, *(np.flatnonzero(panel[1:] != panel[:-1]) + 1), logs.size]
+    return logs, list(map(slice, edges[:-1], edges[1:]))
+
+
 class Reduction:
     """A linear map from the entries of a spectrum, in decreasing order, to those of `nodes`."""
 
     def __init__(self, spectrum: Spectrum) -> None:
-        with np.errstate(divide="ignore"):
-            logs = np.log(spectrum.eigenvalues)
-        panel = np.floor(logs / _PANEL)
-        edges = [0, *(np.flatnonzero(panel[1:] != panel[:-1]) + 1), logs.size]
+        logs, parts = panels(spectrum)
         self._blocks: list[tuple[slice, NDArray]] = []
         eigenvalues = []
-        for part in map(slice, edges[:-1], edges[1:]):
+        for part in parts:
             x = logs[part]
             if x[0] == x[-1]:
                 nodes, matrix = x[:1], np.ones((x.size, 1))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
+from .compression import compress
 from .curves import MARGIN, Curves, knots, scan_minimum
 from .posterior import ScalePosteriors
 from .reduction import Reduction
@@ -98,8 +99,11 @@ def simulate(
 
     Notes
     -----
-    The cost is that of drawing one number for each entry and replicate, so it grows like log n on
-    a smooth spectrum. Memory is that of the spectrum and the results.
+    With Gaussian noise, one pass over the spectrum compresses it, and a replicate then costs
+    O(log n). Other noise is drawn in full. Memory is that of the spectrum and the results.
+
+    Once D_n exceeds about 1e12, the posterior of c is narrower than rounding lets us see: its
+    place is still right, but its spread is not.
 
     Examples
     --------
@@ -130,12 +134,12 @@ def simulate(
     if truth.ndim != 1 or not np.isfinite(truth).all():
         raise ValueError("f must be one vector of finite coefficients")
 
-    experiment = _Experiment(spectrum, truth, (low, high), level, inflation)
+    experiment = _Experiment(spectrum, truth, noise, (low, high), level, inflation)
     generator = np.random.default_rng(rng)
     batches = []
     with tqdm(total=replicates, unit="run", delay=_QUIET_SECONDS, leave=False) as progress:
         for count in _split(int(replicates), _BATCH):
-            data = experiment.draw(count, generator, noise, noise_sd, progress.update)
+            data = experiment.draw(count, generator, noise_sd, progress.update)
             if method == "hierarchical":
                 batches.append(experiment.hierarchical(data, scale_level, kappa, lam, r))
             else:
@@ -162,15 +166,18 @@ class _Experiment:
         self,
         spectrum: Spectrum,
         truth: NDArray,
+        sampler: Sampler | None,
         bounds: tuple[float, float],
         level: float,
         inflation: float,
     ) -> None:
         order = np.argsort(-spectrum.eigenvalues, kind="stable")
-        self.order, self.truth = order, truth[order]
+        self.order, self.truth, self.sampler = order, truth[order], sampler
         self.spectrum = replace(
             spectrum, eigenvalues=spectrum.eigenvalues[order], weights=spectrum.weights[order]
         )
+        if sampler is None:
+            self.spectrum, self.truth = compress(self.spectrum, self.truth)
         self.reduce = Reduction(self.spectrum)
         self.nodes = self.reduce.nodes
         self.energy = self.reduce(self.spectrum.weights * self.truth**2)
@@ -185,16 +192,15 @@ class _Experiment:
         self,
         count: int,
         rng: np.random.Generator,
-        sampler: Sampler | None,
         sd: float,
         report: Callable[[int], object],
     ) -> Noise:
         size, linear, square = self.truth.size, [], []
         for rows in _split(count, max(1, _DRAWS // size)):
-            if sampler is None:
+            if self.sampler is None:
                 z = self.spectrum.noise(rows, rng, sd)
             else:
-                z = self.spectrum.as_noise(sd * sampler(rng, (rows, size))[:, self.order])
+                z = self.spectrum.as_noise(sd * self.sampler(rng, (rows, size))[:, self.order])
             linear.append(self.reduce(z.linear * self.truth))
             square.append(self.reduce(z.square))
             report(rows)

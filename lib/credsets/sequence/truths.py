@@ -10,7 +10,8 @@ from .spectrum import Spectrum, bias_power, kept
 def power_truth(spectrum: Spectrum, alpha: float) -> NDArray[np.float64]:
     """Return the coefficients sqrt(n) j^(-1/2-alpha), for which `hyperrectangle_norm` is one.
 
-    In two dimensions n is the spectrum's size and j its index.
+    In two dimensions n is the spectrum's size and j its index. Under (2.20) about j coordinates
+    share each index, so the truth has Sobolev smoothness up to alpha - 1/2 only.
     """
     return np.sqrt(float(spectrum.size)) * spectrum.index ** (-0.5 - alpha)
 

@@ -106,15 +106,22 @@ def test_two_narrow_distant_modes_get_the_masses_of_laplaces_approximation():
     assert_allclose(runs.posterior.cdf(1.0), 1 / (1 + np.exp(-1)), atol=1e-3)
 
 
+def normal(rng, shape):
+    return rng.standard_normal(shape)
+
+
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("sd", [1.0, 1.1])
-def test_a_smooth_spectrum_gives_the_law_of_the_full_one(method, sd):
-    full, smooth = (
-        sq.simulate(s, sq.power_truth(s, 0.3), method, replicates=2100, rng=seed, noise_sd=sd)
-        for seed, s in enumerate([sq.brownian(2000), sq.brownian(2000, smooth=True)])
+@pytest.mark.parametrize(("smooth", "sd"), [(False, 1.0), (True, 1.0), (True, 1.1)])
+def test_compressed_draws_have_the_law_of_full_ones(method, smooth, sd):
+    full, short = (
+        sq.simulate(s, sq.power_truth(s, 0.2), method, replicates=2100, noise_sd=sd, **options)
+        for s, options in [
+            (sq.brownian(3000), {"noise": normal, "rng": 0}),
+            (sq.brownian(3000, smooth=smooth), {"rng": 1}),
+        ]
     )
     for name in ("scale", "loss", "least_inflation", "diameter"):
-        assert stats.ks_2samp(getattr(full, name), getattr(smooth, name)).pvalue > 1e-4
+        assert stats.ks_2samp(getattr(full, name), getattr(short, name), method="asymp")[1] > 1e-4
 
 
 def test_one_seed_gives_every_method_the_same_data():
@@ -128,7 +135,7 @@ def test_one_seed_gives_every_method_the_same_data():
 def test_memory_stays_far_below_that_of_the_data():
     spectrum, count = sq.brownian(20_000), 500
     tracemalloc.start()
-    sq.simulate(spectrum, 0.1, replicates=count, rng=0)
+    sq.simulate(spectrum, 0.1, replicates=count, rng=0, noise=normal)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * count * spectrum.size / 4

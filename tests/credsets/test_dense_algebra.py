@@ -1,0 +1,116 @@
+"""Every route through the engine, held against the textbook formulas with dense matrices."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import linalg, stats
+
+import credsets as cs
+from credsets.inputs import read_data
+
+N = 30
+
+
+def scattered(rng):
+    x = rng.uniform(0.05, 1, N)
+    x[5], x[7] = x[4], x[6] + 1e-9
+    return x
+
+
+def regular(rng):
+    return rng.permutation(1990 + 0.25 * np.arange(N))
+
+
+def rectangle(rng):
+    return rng.permutation(np.indices((5, N // 5)).reshape(2, N).T * [2.0, 0.1])
+
+
+def cloud(rng):
+    return rng.uniform(size=(N, 2))
+
+
+DECAY = N / np.arange(1.0, N + 1) ** 3
+ROUTES = [
+    (cs.BrownianMotion(), scattered),
+    (cs.BrownianMotion(pinned=True), scattered),
+    (cs.BrownianMotion(pinned=True), lambda rng: cs.grid(N)),
+    (cs.IntegratedBrownianMotion(), scattered),
+    (cs.IntegratedBrownianMotion(pinned=True), scattered),
+    (cs.FoldedBrownianMotion(2), scattered),
+    (cs.FoldedBrownianMotion(3, pinned=True), scattered),
+    (cs.CovarianceFunction(lambda s, t: np.exp(-((s - t) ** 2) / 0.1)), scattered),
+    (cs.CovarianceFunction(lambda s, t: np.exp(-np.abs(s - t).sum(-1)), flat_degree=1), cloud),
+    (cs.PowerSpectrum(m=3, delta=0.5), regular),
+    (cs.GivenSpectrum(np.where(np.arange(N) < 20, DECAY, 0)), regular),
+    (cs.GivenSpectrum(DECAY, stats.ortho_group.rvs(N, random_state=0)), regular),
+    (cs.Laplacian("mixed"), regular),
+    (cs.Laplacian("dirichlet", m=4), regular),
+    (cs.Laplacian("neumann"), regular),
+    (cs.ProductSpectrum(), rectangle),
+    (cs.RadialSpectrum(m=1.5), rectangle),
+]
+
+
+class Problem:
+    """Data, and their posterior from the bordered system of universal kriging."""
+
+    def __init__(self, prior, design, kind):
+        rng = np.random.default_rng(0)
+        self.x = design(rng)
+        self.covariance, self.flat = prior.covariance(self.x), prior.flat_basis(self.x)
+        values, vectors = np.linalg.eigh(self.covariance)
+        curve = vectors @ (np.sqrt(np.abs(values / values[-3])) * rng.normal(size=N))
+        self.ratio = 30 / values[-3]
+        self.sd = rng.uniform(0.2, 0.8, N) if kind == "per point" else np.full(N, 0.4)
+        self.y = 3 * curve + self.sd * rng.normal(size=N)
+        if kind == "missing":
+            self.y[[0, 4, 11, np.argmax(self.x.reshape(N, -1)[:, 0])]] = np.nan
+        self.seen = ~np.isnan(self.y)
+
+    def posterior(self, c, sd):
+        seen, p = self.seen, self.flat.shape[1]
+        cross = np.hstack([c * self.covariance[:, seen], self.flat])
+        system = np.vstack([cross[seen], np.hstack([self.flat[seen].T, np.zeros((p, p))])])
+        system += np.diag(np.append(sd[seen] ** 2, np.zeros(p)))
+        gain = np.linalg.solve(system, cross.T).T
+        return gain[:, : seen.sum()] @ self.y[seen], c * self.covariance - gain @ cross.T
+
+    def contrasts(self, sd):
+        """Return the prior covariance and the data, whitened and freed of the flat part."""
+        rows = np.diag(1 / sd)[self.seen]
+        if self.flat.size:
+            rows = linalg.null_space((rows @ self.flat).T).T @ rows
+        return rows @ self.covariance @ rows.T, rows @ np.nan_to_num(self.y)
+
+
+@pytest.fixture(params=ROUTES, ids=lambda route: type(route[0]).__name__)
+def route(request):
+    return request.param
+
+
+@pytest.mark.parametrize("kind", ["equal", "per point", "missing"])
+def test_solver_matches_dense_algebra(route, kind):
+    problem = Problem(*route, kind)
+    data = read_data(problem.x, problem.y, problem.sd, dimension=route[0].dimension)
+    solver, ratio, sd = route[0].solver(data), problem.ratio, problem.sd / data.noise_sd
+
+    matrix, z = problem.contrasts(sd)
+    sigmas = [np.eye(z.size) + r * matrix for r in (0, ratio / 100, ratio)]
+    logdets, forms = solver.forms(np.array([0, ratio / 100, ratio]))
+    assert_allclose(logdets, np.linalg.slogdet(sigmas).logabsdet, rtol=1e-8, atol=1e-12)
+    assert_allclose(forms, [z @ np.linalg.solve(sigma, z) for sigma in sigmas], rtol=1e-8)
+    assert solver.flat == problem.flat.shape[1]
+    assert solver.largest >= 0.999 * np.linalg.eigvalsh(matrix)[-1]
+
+    mean, covariance = problem.posterior(ratio, sd)
+    for moments in solver.moments(ratio), solver.moments(ratio, problem.x):
+        assert_allclose(moments[0], mean, rtol=1e-8, atol=1e-8)
+        assert_allclose(moments[1], np.diag(covariance), rtol=1e-7, atol=1e-10)
+
+    points, variances = np.array([0.3, 2j, -1 + 4j, -30 + 50j]), np.linalg.eigvalsh(covariance)
+    expected = np.log(1 + np.outer(points, variances)).sum(axis=1)
+    assert_allclose(solver.ball_logdet(ratio)(points), expected, rtol=1e-7)
+
+    draws = solver.deviations(ratio, 20_000, np.random.default_rng(1))
+    error = np.sqrt((np.outer(*2 * [np.diag(covariance)]) + covariance**2) / len(draws))
+    assert np.all(np.abs(draws.T @ draws / len(draws) - covariance) < 5.5 * error)
