@@ -8,6 +8,7 @@ so that the terms neither oscillate nor cancel, whatever the weights.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +39,8 @@ def weighted_chi2_quantile(
         be that of the sum of principal logarithms, up to a multiple of 4 pi. In the thesis's
         notation it is log det Sigma at c(1 + z) less log det Sigma at c.
     level
-        A probability between 1e-100 and 1 - 1e-12. It is met to about 1e-12, and a small one
-        to about ten significant digits, if `logdet` is that accurate.
+        A probability between 1e-100 and 1 - 1e-12. It is met to 1e-10, and a small one to nine
+        significant digits, if `logdet` is that accurate.
     mean
         The sum of the weights. It only guides the search, which is quickest if none exceeds one.
     noise_dof
@@ -64,7 +65,7 @@ def weighted_chi2_quantile(
     # Start from the gamma distribution with about the right mean and variance.
     probe = 0.5 / min(mean, np.sqrt(mean))
     spread = 4 * logdet(np.array([1j * probe]))[0].real / (probe * mean) ** 2
-    spread = float(np.clip(spread, 1e-16, 2)) + law.noise_variance
+    spread = min(max(spread, 1e-16), 2) + law.noise_variance
     x = mean * spread * special.gammaincinv(1 / spread, level)
     gap = x / mean - 1
     z = (np.hypot(gap, 2 * np.sqrt(spread)) - gap) / (2 * spread * mean)
@@ -82,15 +83,21 @@ def weighted_chi2_quantile(
         tail, target, sign = (below, level, 1) if level < 0.5 else (1 - below, 1 - level, -1)
         step = np.nan
         if tail > 0 and x * density > 1e-290:
-            step = np.clip(sign * np.log(target / tail) * tail / (x * density), -20, 2)
-        if abs(tail - target) < 1e-11 * target + (sign < 0) * 1e-14 or high - low < 1e-15 * x:
-            return float(x)
-        if abs(step) < 1e-15:
+            step = min(max(sign * np.log(target / tail) * tail / (x * density), -20), 2)
+        met = abs(tail - target) < 1e-11 * target + (sign < 0) * 1e-14
+        if met or abs(step) < 1e-15 or high - low < 1e-15 * x:
             return float(x)
         x *= np.exp(step)
         if not low < x < high:
             x = 2 * low if high == np.inf else (low + high) / 2
     raise ArithmeticError("the quantile did not converge: is logdet accurate?")
+
+
+@cache
+def _hyperbola(tilt: float, start: int) -> tuple[NDArray, NDArray]:
+    """Return the next nodes for a peak of unit width at zero, and the logarithms of their steps."""
+    angle = tilt - 1j * _STEP * (start + 0.5 + np.arange(_NODES_PER_CALL))
+    return 2 * (np.sin(tilt) - np.sin(angle)), np.log(2 * np.cos(angle) * _STEP / np.pi)
 
 
 @dataclass(frozen=True)
@@ -158,10 +165,10 @@ class _Law:
         for tilt in (_TILT, -_TILT):
             nodes, logs = np.empty(0, complex), np.empty(0, complex)
             while nodes.size < 64 * _NODES_PER_CALL:
-                u = _STEP * (nodes.size + 0.5 + np.arange(_NODES_PER_CALL))
-                z = saddle.z + 2 * saddle.width * (np.sin(tilt) - np.sin(tilt - 1j * u))
-                dz = 2 * saddle.width * np.cos(tilt - 1j * u) * _STEP / np.pi
-                nodes, logs = np.append(nodes, z), np.append(logs, self.exponent(z) + np.log(dz))
+                offsets, log_steps = _hyperbola(tilt, nodes.size)
+                z = saddle.z + saddle.width * offsets
+                nodes = np.concatenate([nodes, z])
+                logs = np.concatenate([logs, self.exponent(z) + log_steps + np.log(saddle.width)])
                 sizes = (logs + self.threshold(extremes * nodes)).real
                 size = np.max(sizes - sizes[:, :1], axis=0)
                 negligible = np.flatnonzero(size < -34)

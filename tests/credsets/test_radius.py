@@ -85,13 +85,11 @@ def test_estimated_noise_matches_a_mixture_over_the_noise_level(level):
         rest, noise = stats.chi2(count, scale=small), stats.chi2(dof, scale=x / dof)
         tilted = stats.chi2(count, scale=small / (1 - small))
 
-        def above(s, rest=rest, tilted=tilted, shift=-count / 2 * np.log1p(-small)):
-            return rest.sf(s) + np.exp(shift - s / 2 + tilted.logcdf(s))
-
         probabilities = np.r_[np.geomspace(1e-13, 0.5, 30), 1 - np.geomspace(0.2, 1e-13, 30)]
         edges = np.unique(np.r_[noise.ppf(probabilities), rest.ppf(probabilities)])
         edges = np.union1d(edges, np.geomspace(edges[0], edges[-1], 300))
         nodes, weights = np.polynomial.legendre.leggauss(20)
         s = edges[:-1, None] + np.diff(edges)[:, None] * (nodes + 1) / 2
-        mass = np.diff(edges) @ (noise.pdf(s) * above(s)) @ weights / 2
+        above = rest.sf(s) + np.exp(tilted.logcdf(s) - s / 2 - count / 2 * np.log1p(-small))
+        mass = np.diff(edges) @ (noise.pdf(s) * above) @ weights / 2
         assert abs(1 - mass - level) < 1e-8

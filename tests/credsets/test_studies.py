@@ -47,15 +47,8 @@ def test_coverage_matches_the_experiment_done_with_dense_matrices(prior, m, x, m
     nearest = np.rint(np.interp(np.log(runs.scale), np.log(scales), np.arange(400)))
     assert stats.ks_2samp(nearest, best, method="asymp").pvalue > 1e-5
 
-    spread = (
-        np.eye(N)
-        - free
-        @ np.linalg.inv(
-            np.eye(free.shape[1]) + runs.scale[0] * (free.T @ prior.covariance(x) @ free)
-        )
-        @ free.T
-    )
-    assert_allclose(runs.posterior_variance[0], np.trace(spread), rtol=1e-7)
+    t = runs.scale[0] * np.linalg.eigvalsh(free.T @ prior.covariance(x) @ free)
+    assert_allclose(runs.posterior_variance[0], N - np.sum(1 / (1 + t)), rtol=1e-7)
 
 
 @pytest.mark.parametrize("method", ["likelihood", "risk", "hierarchical"])

@@ -8,7 +8,7 @@ from .basis import (
     scale_interval,
     sine_transform,
 )
-from .closed_forms import brownian_d2, brownian_logdet, brownian_posterior_variance
+from .closed_forms import brownian_d2, brownian_logdet, brownian_posterior_variance, brownian_radius
 from .families import brownian, from_eigenvalues, power, product, radial
 from .posterior import ScalePosteriors
 from .simulation import Simulation, simulate
@@ -34,6 +34,7 @@ __all__ = [
     "brownian_eigenvectors",
     "brownian_logdet",
     "brownian_posterior_variance",
+    "brownian_radius",
     "from_eigenvalues",
     "good_bias_constant",
     "grid",

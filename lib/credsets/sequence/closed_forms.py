@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from ..radius import weighted_chi2_quantile
 from .basis import check_size
 from .families import brownian
 from .spectrum import bias_power
@@ -22,7 +23,8 @@ def brownian_logdet(n: float, c: ArrayLike) -> NDArray:
     999999.306853
     """
     half, phi = _angle(n, c)
-    return (_log_cosh(half * phi) - _log_cosh(phi / 2))[()]
+    whole, end = _log_cosh(np.multiply.outer((half, 0.5), phi))
+    return whole - end
 
 
 def brownian_posterior_variance(n: float, c: ArrayLike) -> NDArray:
@@ -54,6 +56,23 @@ def brownian_d2(n: float, c: ArrayLike, method: str) -> NDArray:
     if np.any(small):
         value[small] = brownian(n, smooth=True).d2(np.asarray(c)[small], method)
     return value[()]
+
+
+def brownian_radius(n: float, c: float, level: float = 0.95) -> float:
+    """Return the radius r_n(c, level) of the ball (2.7), without forming the eigenvalues.
+
+    Examples
+    --------
+    >>> print(f"{brownian_radius(1000, 1.0) ** 2:.4f}")
+    23.0656
+    """
+    mean = float(brownian_posterior_variance(n, c))
+    if mean > 1e4:
+        # The difference below would lose digits to the size of log det.
+        return float(brownian(n, smooth=True).radius(c, level))
+    base = brownian_logdet(n, c)
+    square = weighted_chi2_quantile(lambda z: brownian_logdet(n, c * (1 + z)) - base, level, mean)
+    return square**0.5
 
 
 def _angle(n: float, c: ArrayLike) -> tuple[float, NDArray]:

@@ -182,10 +182,11 @@ class _Experiment:
         self.nodes = self.reduce.nodes
         self.energy = self.reduce(self.spectrum.weights * self.truth**2)
         self.bounds, self.inflation = bounds, inflation
-        self.t = knots(*np.log(bounds), 0.125)
+        low, high = np.log(bounds)
+        self.t = knots(low, high, step=0.125)
         self.c = np.exp(self.t)
         self.variance = Curves(self.t, self.nodes.posterior_variance(self.c)[None])
-        self.radius_knots = knots(*np.log(bounds), 0.25)
+        self.radius_knots = knots(low, high, step=0.25)
         self.knot_radius = cache(lambda t: self.nodes.radius(np.exp(t), level))
 
     def draw(

@@ -1,5 +1,6 @@
 """Orthonormal bases on the points 1, ..., n of one axis of a grid."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
@@ -10,7 +11,7 @@ from scipy import fft
 from credsets.inputs import Floats, refuse
 from credsets.sequence import inverse_sine_transform, sine_transform
 
-_TRANSFORMS = {
+_TRANSFORMS: dict[str, tuple[Callable, Callable]] = {
     "mixed": (sine_transform, inverse_sine_transform),
     "dirichlet": (partial(fft.dst, type=1, norm="ortho"), partial(fft.idst, type=1, norm="ortho")),
     "neumann": (partial(fft.dct, norm="ortho"), partial(fft.idct, norm="ortho")),

@@ -124,7 +124,7 @@ class DenseSolver(Diagonalised):
 
     def _targets(self, x: Floats) -> _Targets:
         basis = self._basis
-        gain = np.linalg.solve(basis.triangle.T, self._flat_basis(x).T).T
+        gain = linalg.solve_triangular(basis.triangle, self._flat_basis(x).T, trans="T").T
         cross = self._covariance(x, self._x[self._seen]) * self._root
         loadings = (cross - gain @ self._flat_covariance) @ self._vectors / np.sqrt(self._values)
         flat_cross = (cross - gain @ self._flat_covariance / 2) @ basis.flat_vectors

@@ -56,3 +56,11 @@ def test_complex_logdet_matches_the_sum_of_principal_logarithms():
 
 def test_everything_vanishes_at_scale_zero():
     assert closed_forms(1000, 0) == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("level", [0.01, 0.95, 0.9999])
+@pytest.mark.parametrize("n", [1, 5, 1000, 10**8])
+def test_radius_matches_that_from_the_eigenvalues(n, level):
+    scales = np.geomspace(1e-9 / n, 1e3 * n, 20)
+    radii = [sq.brownian_radius(n, c, level) for c in scales]
+    assert_allclose(radii, sq.brownian(n, smooth=True).radius(scales, level), rtol=1e-9)

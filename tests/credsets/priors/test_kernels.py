@@ -1,0 +1,76 @@
+import math
+
+import mpmath as mp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import integrate
+
+import credsets as cs
+from credsets.inputs import read_data
+
+
+def solver(prior, x, y):
+    return prior.solver(read_data(x, y, dimension=prior.dimension))
+
+
+@pytest.mark.parametrize("k", [0, 1, 2, 4])
+def test_folded_covariance_matches_quadrature_of_the_ito_integral(k):
+    integral, _ = integrate.quad(lambda u: ((0.7 - u) * (1.9 - u)) ** k, 0, 0.7)
+    covariance = cs.FoldedBrownianMotion(k, pinned=True).covariance(np.array([0.7, 1.9]))
+    assert_allclose(covariance[0, 1], integral / math.factorial(k) ** 2, rtol=1e-12)
+
+
+@pytest.mark.parametrize("pinned", [True, False])
+@pytest.mark.parametrize(
+    ("k", "markov"), [(0, cs.BrownianMotion), (1, cs.IntegratedBrownianMotion)]
+)
+def test_dense_prediction_matches_the_kalman_filter(k, markov, pinned):
+    rng = np.random.default_rng(0)
+    x, y, new = rng.uniform(10, 50, 200), rng.normal(size=200), rng.uniform(0, 70, 1200)
+    y[:5] = np.nan
+    dense, kalman = solver(cs.FoldedBrownianMotion(k, pinned), x, y), solver(markov(pinned), x, y)
+    assert_allclose(dense.moments(0.3, new), kalman.moments(0.3, new), rtol=1e-7, atol=1e-7)
+    assert_allclose(dense.unit, kalman.unit)
+
+
+def test_a_smooth_kernel_matches_mpmath_until_it_is_refused():
+    x = np.linspace(0, 1, 25)
+    prior = cs.CovarianceFunction(lambda s, t: np.exp(-4 * (s - t) ** 2), flat_degree=None)
+    y = np.sin(9 * x) + np.random.default_rng(0).normal(size=25)
+    dense = solver(prior, x, y)
+    with mp.workdps(60):
+        matrix = mp.matrix([[mp.exp(-4 * (mp.mpf(s) - t) ** 2) for t in x] for s in x])
+        for ratio in (1e3, 1e7, 1e10):
+            residuals = mp.lu_solve(mp.eye(25) + ratio * matrix, mp.matrix(y.tolist()))
+            expected = y - np.array(residuals.tolist(), float).ravel()
+            assert_allclose(dense.moments(ratio)[0], expected, atol=1e-14 * ratio)
+    with pytest.raises(ValueError, match="lost to rounding"):
+        dense.moments(1e14)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda s, t: np.abs(s - t), "negative eigenvalue"),
+        (lambda s, t: np.exp(s - t), "not symmetric"),
+        (lambda s, t: s, "shape"),
+        (lambda s, t: np.where(s == t, np.inf, 0), "not finite at s = 0"),
+        (lambda s, t: 1 + 0 * s * t, "no variance"),
+    ],
+)
+def test_a_function_that_is_no_covariance_is_named(function, message):
+    with pytest.raises(ValueError, match=message):
+        solver(cs.CovarianceFunction(function), np.arange(6), np.ones(6))
+
+
+def test_too_much_or_too_little_data_is_refused():
+    def never_called(s, t):
+        raise AssertionError
+
+    with pytest.raises(ValueError, match="at most 4096"):
+        solver(cs.CovarianceFunction(never_called), np.arange(4097), np.ones(4097))
+    with pytest.raises(ValueError, match="at least 4 observations"):
+        solver(cs.FoldedBrownianMotion(2), [1, 2, 3], [1, 2, 3])
+    with pytest.raises(ValueError, match="do not determine"):
+        solver(cs.FoldedBrownianMotion(2), [1, 1, 2, 2, 2], np.arange(5))
