@@ -22,8 +22,9 @@ _TO_POWERS = np.array(
 )
 
 
-def knots(low: float, high: float, step: float) -> NDArray[np.float64]:
-    """Return even knots that include both ends and reach `MARGIN` steps beyond them."""
+def knots(bounds: tuple[float, float], step: float) -> NDArray[np.float64]:
+    """Return even knots in log c that include both bounds and reach `MARGIN` steps beyond."""
+    low, high = np.log(bounds)
     cells = int(np.ceil((high - low) / step))
     return low + (high - low) / cells * np.arange(-MARGIN, cells + MARGIN + 1)
 

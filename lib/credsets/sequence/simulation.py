@@ -182,11 +182,10 @@ class _Experiment:
         self.nodes = self.reduce.nodes
         self.energy = self.reduce(self.spectrum.weights * self.truth**2)
         self.bounds, self.inflation = bounds, inflation
-        low, high = np.log(bounds)
-        self.t = knots(low, high, step=0.125)
+        self.t = knots(bounds, step=0.125)
         self.c = np.exp(self.t)
         self.variance = Curves(self.t, self.nodes.posterior_variance(self.c)[None])
-        self.radius_knots = knots(low, high, step=0.25)
+        self.radius_knots = knots(bounds, step=0.25)
         self.knot_radius = cache(lambda t: self.nodes.radius(np.exp(t), level))
 
     def draw(
