@@ -1,6 +1,7 @@
 """Adaptive credible sets for Gaussian-process regression."""
 
-from . import sequence
+from . import datasets, sequence
+from .fitting import fit
 from .priors.brownian import BrownianMotion, IntegratedBrownianMotion
 from .priors.kernels import CovarianceFunction, FoldedBrownianMotion
 from .priors.spectral import (
@@ -10,22 +11,33 @@ from .priors.spectral import (
     ProductSpectrum,
     RadialSpectrum,
 )
+from .results import Fit, Prediction
+from .scale.hierarchical import InverseGamma, ScalePosterior
 from .sequence import grid, scale_interval
+from .sets import Ball, Interval
 from .smoothers import lepski, local_polynomial
 from .studies import Coverage, coverage
 
 __all__ = [
+    "Ball",
     "BrownianMotion",
     "CovarianceFunction",
     "Coverage",
+    "Fit",
     "FoldedBrownianMotion",
     "GivenSpectrum",
     "IntegratedBrownianMotion",
+    "Interval",
+    "InverseGamma",
     "Laplacian",
     "PowerSpectrum",
+    "Prediction",
     "ProductSpectrum",
     "RadialSpectrum",
+    "ScalePosterior",
     "coverage",
+    "datasets",
+    "fit",
     "grid",
     "lepski",
     "local_polynomial",

@@ -1,0 +1,1 @@
+"""The choice of scale, written once for every prior: it asks a solver for nothing but `forms`."""

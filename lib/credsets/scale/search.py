@@ -1,0 +1,159 @@
+"""Global minimisation over the scale, in few passes over the data.
+
+Both yᵀΣ⁻¹y and det Σ^(-1/n) are Stieltjes functions of the scale, so a few values bracket them at
+every scale. Scales at which a criterion's lower bound exceeds its least upper bound are dropped,
+and new values are computed among the rest until the brackets there close.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from credsets.inputs import Floats
+from credsets.scale.stieltjes import ROUNDING, extremes
+from credsets.scale.table import PAD, STEP, Table, Terms
+from credsets.solvers.protocol import Solver
+
+# The range of t. Below it no criterion can be told from its value at scale zero. At its top the
+# noise is beneath the rounding of the data.
+LOWEST, HIGHEST = -28.0, 161.0
+
+# A function of t and the terms there, which rises with each term.
+Criterion = Callable[[Floats, Terms], Floats]
+
+
+@dataclass(frozen=True)
+class Valley:
+    """The grid points that are still of interest, and a table that is accurate around them."""
+
+    table: Table
+    t: Floats
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """A minimiser, a table around it, and the stretch of t that ties with it to rounding."""
+
+    t: float
+    table: Table
+    ties: tuple[float, float]
+
+
+class Search:
+    """Values of a solver's forms, gathered as criteria need them and shared between criteria."""
+
+    def __init__(self, solver: Solver, count: int) -> None:
+        self.solver, self.free = solver, count - solver.flat
+        # On few points a pass is mostly overhead, so several ratios share it.
+        self._batch = int(np.clip(30_000 // count, 1, 8))
+
+    @property
+    def total(self) -> float:
+        """The quadratic form at scale zero."""
+        return float(self._known[2, 0])
+
+    @cached_property
+    def _known(self) -> Floats:
+        """Rows of t, log determinant and quadratic form. The first column is for scale zero."""
+        seeds = [12] if self._batch < 4 else [-4, *range(2, 30, 3), 36, 48]
+        return self._evaluate(np.array([-np.inf, *seeds, HIGHEST]))
+
+    def minimise(self, criterion: Criterion, low: float, high: float) -> Minimum:
+        """Return the global minimum of a criterion for t from `low` to `high`."""
+        valley = self.resolve(criterion, low, high)
+        t = np.clip(valley.t, low, high)
+        values = criterion(t, valley.table.at(t))
+        walls = np.concatenate([[np.inf], values, [np.inf]])
+        dips = np.flatnonzero((values <= walls[:-2]) & (values <= walls[2:]))
+        ties = t[values <= values.min() + valley.tolerance]
+        if ties[-1] - ties[0] > 1:
+            dips = values.argmin(keepdims=True)
+        polished = [_polish(criterion, valley.table, start, low, high) for start in t[dips]]
+        best = min(polished)[1]
+        return Minimum(best, valley.table, (ties[0], ties[-1]))
+
+    def resolve(self, criterion: Criterion, low: float, high: float, depth: float = 0) -> Valley:
+        """Close the brackets wherever the criterion may come within `depth` of its minimum.
+
+        With a positive depth the criterion is taken for −2 log of a density, and is needed less
+        accurately where that is small.
+        """
+        t = STEP * np.arange(np.floor(low / STEP), np.ceil(high / STEP) + 1)
+        alive = np.ones(len(t), bool)
+        while True:
+            table = self._table(t)
+            terms = Terms(*table.brackets[..., PAD:-PAD])
+            lower, upper = criterion(t, terms)
+            feasible = np.where((low <= t) & (t <= high), upper, np.inf)
+            best = feasible.argmin()
+            tolerance = self._tolerance(criterion, t[[best]], table.brackets[:, 1:, PAD + best])
+            # Between grid points a convex stretch dips by an eighth of its second difference.
+            dip = np.zeros_like(t)
+            dip[1:-1] = np.maximum(lower[2:] - 2 * lower[1:-1] + lower[:-2], 0) / 2
+            excess = lower - dip - feasible[best]
+            alive &= excess <= depth + tolerance
+            alive[best] = True
+
+            doubt = (upper - lower) * _widen(alive)
+            if depth:
+                doubt *= np.exp(-np.clip(excess, 0, depth) / 2) * 1e-2
+            doubt[np.isin(t, self._known[0])] = 0
+            if doubt.max() <= tolerance:
+                return Valley(table, t[alive], tolerance)
+            self._sample(t, doubt / tolerance)
+            first, last = np.flatnonzero(_widen(alive))[[0, -1]]
+            t, alive = t[first : last + 1], alive[first : last + 1]
+
+    def _tolerance(self, criterion: Criterion, t: Floats, terms: Floats) -> float:
+        """Return the error to accept: enough to place t to about 1e-7, or what rounding leaves."""
+        logdet, quadratic = terms[:2, 0]
+        blur = 20 * ROUNDING * np.array([[self.free], [quadratic]] * 2)
+        rounding = criterion(t, Terms(*terms + blur)) - criterion(t, Terms(*terms))
+        return float(2e-10 * (1 + logdet) + rounding[0])
+
+    def _sample(self, t: Floats, doubt: Floats) -> None:
+        chosen: list[float] = []
+        while len(chosen) < self._batch and doubt.max() > 0.1:
+            chosen.append(t[doubt.argmax()])
+            doubt = doubt * np.abs(np.tanh((t - chosen[-1]) / 4))
+        self._known = np.hstack([self._known, self._evaluate(np.array(chosen))])
+
+    def _evaluate(self, t: Floats) -> Floats:
+        return np.array([t, *self.solver.forms(np.exp(t) / self.solver.largest)])
+
+    def _table(self, t: Floats) -> Table:
+        t = t[0] + STEP * np.arange(-PAD, len(t) + PAD)
+        known = self._known[:, self._known[0].argsort()[1:]]
+        # Values far from the window say next to nothing that nearer ones have not.
+        first, last = np.searchsorted(known[0], t[[0, -1]])
+        nodes, logdet, quadratic = known[:, max(first - 4, 0) : last + 4]
+        nodes, points, free = np.exp(nodes), np.exp(t), max(self.free, 1)
+        root = extremes(nodes, np.exp(-logdet / free), points)
+        total = self.total or np.finfo(float).tiny
+        share = extremes(nodes, np.maximum(quadratic / total, 1 / (1 + nodes)), points)
+        return Table(t, free, np.log(root), np.log(share) + np.log(total))
+
+
+def _widen(mask: np.ndarray) -> np.ndarray:
+    return np.convolve(mask, np.ones(5))[2:-2] > 0
+
+
+def _polish(
+    criterion: Criterion, table: Table, t: float, low: float, high: float
+) -> tuple[float, float]:
+    """Return the least value within a step of `t`, and its place, by zooming in."""
+    reach = STEP
+    while True:
+        trials = np.linspace(max(t - reach, low), min(t + reach, high), 65)
+        values = criterion(trials, table.at(trials))
+        k = values.argmin()
+        t, reach = trials[k], trials[1] - trials[0]
+        left, centre, right = values[np.clip(k, 1, 63) + np.arange(-1, 2)]
+        bend = left - 2 * centre + right
+        if reach < 1e-9 or (reach < 2e-4 and bend < 1e-6):
+            if 0 < k < 64 and bend > 0:
+                t += reach * (left - right) / (2 * bend)
+            return values[k], t

@@ -1,0 +1,47 @@
+"""Sharp two-sided bounds on a Stieltjes function from a few of its values.
+
+A Stieltjes function is s(r) = Σ a_j / (1 + r λ_j) with a_j, λ_j ≥ 0, or a limit of such sums. If
+u is one and u(r_k) = c, then u(r) = c (1 + r_k w(r)) / (1 + r w(r)) for another, w. Applying this
+once for each known value leaves s = (A + κwB) / (1 + κw), with A, B and κ > 0 known and w unknown.
+So s lies between A and B, and each new value shrinks the gap by about tanh |log(r / r_k) / 4|.
+
+Since log κ rises and log w falls with slope at most one in log r, the slope of log s is within
+|log(A / B)| / 4 of lying between those of log A and log B.
+"""
+
+import numpy as np
+
+from credsets.inputs import Floats
+
+# The relative accuracy assumed of each value. Nothing finer is inferred from the values.
+ROUNDING = 2e-14
+
+
+def extremes(nodes: Floats, values: Floats, points: Floats) -> Floats:
+    """Return A and B at `points`, given s(0) = 1 and s(nodes) = values. Either may be the larger.
+
+    Examples
+    --------
+    >>> nodes = np.array([1.0, 2.0, 8.0])
+    >>> bounds = extremes(nodes, (1 + nodes) ** -0.5, np.array([3.0]))
+    >>> bool(bounds.min() < 0.5 < bounds.max() < bounds.min() + 0.001)
+    True
+    """
+    count = len(nodes)
+    r = np.concatenate([nodes, points])
+    first, second, odds = np.ones_like(r), np.zeros_like(r), r
+    for _ in range(count):
+        # Taking the least determined value next keeps rounding errors from growing.
+        doubt = np.abs(second[:count] - first[:count]) / values
+        k = doubt.argmax()
+        if doubt[k] < 4 * ROUNDING:
+            break
+        a, b, margin = first.item(k), second.item(k), ROUNDING / doubt.item(k)
+        value = values.item(k)
+        toward, away = (value - a) / (b - a), (b - value) / (b - a)
+        odds = odds * (max(toward, margin) / max(away, margin) / odds.item(k))
+        near, far, pulled = 1 + odds, r + odds * r[k], second * odds
+        first, second = (first + pulled) / near, (first * r + pulled * r[k]) / far
+        odds = far / near
+        second[k] = first[k]
+    return np.array([first[count:], second[count:]])
