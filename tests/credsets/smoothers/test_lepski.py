@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import credsets as cs
+
+
+@pytest.mark.parametrize("rule", ["repaired", "printed"])
+@pytest.mark.parametrize("order", [0, 1, 2])
+def test_against_every_pairwise_comparison(rule, order):
+    rng = np.random.default_rng(order)
+    x = np.r_[rng.random(150) ** 2, 1.5 + rng.random(100).round(2)]
+    noise_sd = 0.05 + 0.1 * rng.random(250)
+    y = np.sin(5 * x) + (x > 0.4) + noise_sd * rng.normal(size=250)
+    fit = cs.lepski(x, y, order=order, noise_sd=noise_sd, rule=rule)
+    fixed = [cs.local_polynomial(x, y, h, order=order, noise_sd=noise_sd) for h in fit.candidates]
+    for row in range(len(x)):
+        usable = [
+            j for j, h in enumerate(fit.candidates) if sum(abs(x - x[row]) < h) >= np.log(250)
+        ]
+        best = next(
+            j
+            for j in usable
+            if all(
+                abs(fixed[j].mean[row] - fixed[g].mean[row]) <= fit.thresholds[g] * fixed[g].sd[row]
+                for g in usable
+                if g > j
+            )
+        )
+        assert fit.bandwidth[row] == fit.candidates[best]
+        assert_allclose([fit.mean[row], fit.sd[row]], [fixed[best].mean[row], fixed[best].sd[row]])
+
+
+def test_grid_and_thresholds_follow_the_formulas():
+    x = np.linspace(0, 1, 500)
+    fit = cs.lepski(x, x, noise_sd=1)
+    h = fit.candidates
+    d = np.sqrt(np.maximum(1, 3 * np.log(1 / h)))
+    assert h[0] == 1 and h[-1] < np.log(500) / 500
+    assert_allclose(h[1:], (h / (1 + d**-0.5))[:-1])
+    assert_allclose(fit.thresholds, d + d**0.5)
+
+
+def test_a_constant_is_found_up_to_the_ends_and_the_printed_rule_chases_noise():
+    x = np.linspace(0, 1, 5000)
+    y = 7 + np.random.default_rng(0).normal(size=5000)
+    # A line through 5000 points has a standard deviation of about 0.03 at the ends.
+    repaired, printed = (cs.lepski(x, y, rule=rule).mean for rule in ("repaired", "printed"))
+    assert abs(repaired - 7).max() < 5 * 0.03 < abs(printed - 7).max()
+
+
+def test_one_distant_point_does_not_blur_the_rest():
+    rng = np.random.default_rng(1)
+    x = np.r_[rng.random(2000), 1e9]
+    truth = np.sin(12 * x)
+    fit = cs.lepski(x, truth + 0.1 * rng.normal(size=len(x)))
+    assert np.sqrt(np.mean((fit.mean - truth) ** 2)) < 0.1
+
+
+@pytest.mark.parametrize("option", [{"rule": "best"}, {"constant": 0}])
+def test_a_bad_option_is_named(option):
+    with pytest.raises(ValueError, match=next(iter(option))):
+        cs.lepski([1, 2, 3], [1, 2, 4], **option)

@@ -1,0 +1,188 @@
+import dataclasses
+
+import mpmath
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import credsets as cs
+from credsets.smoothers import smoother
+
+POWERS = {"uniform": 0, "epanechnikov": 1, "biweight": 2}
+DESIGNS = {
+    "regular": lambda rng: np.arange(150) / 149,
+    "random": lambda rng: rng.random(150),
+    "tied": lambda rng: rng.integers(0, 40, 150) / 39,
+    "gappy": lambda rng: np.r_[0.3 * rng.random(90), 0.75 + 0.25 * rng.random(60)],
+    "skewed": lambda rng: rng.random(150) ** 4,
+    "outlier": lambda rng: np.r_[rng.random(149), 1e7],
+    "clustered": lambda rng: rng.integers(0, 5, 150) / 4 + 1e-4 * rng.random(150),
+}
+
+
+def least_squares_weights(x, target, bandwidth, order, power, noise_sd):
+    """Solve the normal equations in 80 digits. None if the window cannot determine the fit."""
+    inside = np.flatnonzero(abs(x - target) < bandwidth)
+    if len(set(x[inside])) <= order:
+        return None
+    with mpmath.workdps(80):
+        u = np.array([(mpmath.mpf(point) - target) / bandwidth for point in x[inside]])
+        mass = (1 - u**2) ** power / [mpmath.mpf(sd) ** 2 for sd in noise_sd[inside]]
+        sums = [np.sum(mass * u**j) for j in range(2 * order + 1)]
+        gram = mpmath.matrix([sums[j : j + order + 1] for j in range(order + 1)])
+        row = mpmath.lu_solve(gram, [1] + [0] * order)
+        weights = np.zeros(len(x))
+        weights[inside] = mass * sum(u**j * row[j] for j in range(order + 1))
+    return weights
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("order", [0, 1, 2, 3, 5, 9])
+def test_against_weighted_least_squares(design, order):
+    rng = np.random.default_rng([order, *design.encode()])
+    x = rng.permutation(DESIGNS[design](rng))
+    y, noise_sd = rng.normal(size=len(x)), np.exp(rng.normal(size=len(x)))
+    targets = np.r_[x[:3], x.min(), rng.uniform(-0.05, 1.05, 3)]
+    compared = 0
+    for (kernel, power), h in zip(POWERS.items(), rng.permutation([0.11, 0.37, 9.0]), strict=True):
+        fit = cs.local_polynomial(x, y, h, order=order, kernel=kernel, noise_sd=noise_sd)
+        curve, matrix = fit.predict(targets), fit.weights(targets).toarray()
+        assert_allclose(fit.mean[:3], curve.mean[:3], atol=1e-8)
+        for j, target in enumerate(targets):
+            weights = least_squares_weights(x, target, h, order, power, noise_sd)
+            if weights is not None:
+                compared += 1
+                size = abs(weights).sum()
+                assert_allclose(matrix[j], weights, rtol=0, atol=1e-8 * size)
+                assert_allclose(curve.mean[j], weights @ y, rtol=0, atol=1e-8 * size)
+                assert_allclose(curve.sd[j], np.linalg.norm(weights * noise_sd), rtol=1e-8)
+    assert compared >= len(targets)
+
+
+@pytest.mark.parametrize("order", [0, 1, 3, 5])
+@pytest.mark.parametrize("bandwidth", [2e-3, 0.3])
+def test_large_data_need_no_direct_solve_and_match_polyfit(order, bandwidth, monkeypatch):
+    rng = np.random.default_rng(1)
+    x, y = rng.random(30_000), rng.normal(size=30_000)
+    monkeypatch.delattr(smoother, "fit_directly")
+    fit = cs.local_polynomial(x, y, bandwidth, order=order)
+    for row in [x.argmin(), x.argmax(), *range(8)]:
+        u = (x - x[row]) / bandwidth
+        near = abs(u) < 1
+        expected = np.polyfit(u[near], y[near], order, w=np.sqrt(1 - u[near] ** 2))[-1]
+        assert_allclose(fit.mean[row], expected, atol=1e-9)
+
+
+def test_a_window_too_small_interpolates():
+    x, y = np.array([0, 1, 1, 5, 9.0]), np.array([2, 3, 5, 0, 7.0])
+    fit = cs.local_polynomial(x, y, 0.1, noise_sd=1)
+    between = np.linspace(0, 9, 19)
+    expected = np.interp(between, [0, 1, 5, 9], [2, 4, 0, 7])
+    assert_allclose(fit.predict(between).mean, expected, atol=1e-14)
+    assert_allclose(fit.sd, [1, 0.5**0.5, 0.5**0.5, 1, 1])
+
+
+def test_the_default_bandwidth_minimises_the_dense_risk_estimate():
+    rng = np.random.default_rng(2)
+    x = rng.random(200).round(2)
+    y = np.sin(9 * x) + 0.3 * rng.normal(size=200)
+
+    def risk(h):
+        matrix = cs.local_polynomial(x, y, h, noise_sd=0.3).weights(x).toarray()
+        return np.sum((y - matrix @ y) ** 2) + 2 * 0.3**2 * np.trace(matrix)
+
+    best = min(4 * np.ptp(x) * 2 ** (-np.arange(24) / 2), key=risk)
+    assert cs.local_polynomial(x, y, noise_sd=0.3).bandwidth == pytest.approx(best)
+
+
+@pytest.mark.parametrize("smooth", [cs.local_polynomial, cs.lepski])
+class TestBothSmoothers:
+    @pytest.fixture
+    def data(self):
+        rng = np.random.default_rng(3)
+        x = rng.integers(0, 400, 300).astype(float)
+        return x, np.sin(x / 40) + 0.1 * rng.normal(size=300)
+
+    @pytest.mark.parametrize("kernel", POWERS)
+    @pytest.mark.parametrize(("unit", "shift"), [(1e-30, 0), (0.1, 1.7e9), (-1e30, 0)])
+    def test_units_do_not_matter(self, smooth, data, kernel, unit, shift):
+        x, y = data
+        plain = smooth(x, y, kernel=kernel)
+        moved = smooth(shift + unit * x, 1e9 + 1e3 * y, kernel=kernel)
+        # The shift leaves x with six good digits.
+        assert_allclose((moved.mean - 1e9) / 1e3, plain.mean, atol=1e-6)
+        assert_allclose(moved.sd / 1e3, plain.sd, rtol=1e-5)
+
+    def test_dates_and_missing_responses_match_clean_data(self, smooth, data):
+        x, y = data
+        dates = pd.Series(pd.Timestamp("2020-01-01") + pd.to_timedelta(x, "D"))
+        fit = smooth(dates, pd.Series(y, dtype="Float64").mask(np.arange(300) < 20))
+        clean = smooth(x[20:], y[20:])
+        assert_allclose(fit.mean, clean.predict(x).mean, atol=1e-12)
+        assert_allclose(fit.predict(dates[:5]).sd, fit.sd[:5])
+
+    def test_a_line_is_recovered_in_a_gap_and_beyond_the_ends(self, smooth):
+        x = np.r_[np.linspace(0, 1, 50), np.linspace(9, 10, 50)]
+        targets = np.linspace(-30, 40, 141)
+        assert_allclose(smooth(x, 3 - 2 * x).predict(targets).mean, 3 - 2 * targets, atol=1e-9)
+
+    def test_constant_responses_have_no_noise(self, smooth):
+        fit = smooth(range(9), [0.1] * 9)
+        assert_array_equal([fit.mean, fit.sd], [[0.1] * 9, [0] * 9])
+
+    def test_heavy_ties_give_the_group_means(self, smooth):
+        rng = np.random.default_rng(4)
+        x = np.repeat(np.arange(6), 500)
+        y = 10 * (x % 2) + rng.normal(size=len(x))
+        assert_allclose(smooth(x, y).mean[::500], y.reshape(6, -1).mean(axis=1), atol=1e-9)
+
+    def test_results_are_frozen_and_no_points_give_no_estimates(self, smooth, data):
+        fit = smooth(*data)
+        assert fit.predict([]).mean.shape == (0,)
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            fit.mean = None
+        with pytest.raises(ValueError, match="read-only"):
+            fit.sd[0] = 0
+
+    @pytest.mark.parametrize(
+        ("x", "options", "message"),
+        [
+            ([1, 1, 1], {}, "2 distinct x"),
+            ([1, 2, 3], {"order": 3}, "4 distinct x"),
+            ([1, 2], {}, "at least 3 observations"),
+            ([1, 2, 3], {"order": -1}, "order must be at least 0"),
+            ([1, 2, 3], {"kernel": "gaussian"}, "kernel must be one of"),
+        ],
+    )
+    def test_errors_name_the_cause(self, smooth, x, options, message):
+        with pytest.raises(ValueError, match=message):
+            smooth(x, np.arange(len(x)), **options)
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, 1 / 3, 7e-9])
+def test_lattice_points_on_the_edge_count_as_in_a_moving_average(unit):
+    y = np.random.default_rng(5).normal(size=200)
+    fit = cs.local_polynomial(unit * np.arange(200), y, 3 * unit, order=0, kernel="uniform")
+    assert_allclose(fit.mean[3:-3], np.convolve(y, np.ones(7) / 7, "valid"), atol=1e-13)
+
+
+def test_a_duration_is_a_bandwidth_in_days():
+    dates, y = pd.date_range("2020", periods=30, freq="12h"), np.arange(30) % 7
+    fit = cs.local_polynomial(dates, y, pd.Timedelta(hours=60))
+    assert_allclose(fit.mean, cs.local_polynomial(np.arange(30), y, 5).mean)
+
+
+@pytest.mark.parametrize("bandwidth", [0, -1, np.nan, np.inf, [1, 2], "wide"])
+def test_a_bad_bandwidth_is_named(bandwidth):
+    with pytest.raises((TypeError, ValueError), match="bandwidth"):
+        cs.local_polynomial([1, 2, 3], [1, 2, 4], bandwidth)
+
+
+@pytest.mark.parametrize("x", [[0, 1, 1.5, 4, 9, 9.1], [0, 1, 1, 4, 5, 9, 12], [0, 0, 0, 2, 5, 5]])
+def test_the_noise_variance_is_unbiased_by_the_trace_of_its_quadratic_form(x):
+    def variance(y):
+        return cs.local_polynomial(x, y, 1).noise_sd ** 2
+
+    assert sum(map(variance, np.eye(len(x)))) == pytest.approx(1)
+    assert variance(5 - 3 * np.array(x)) == pytest.approx(0)
