@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import linalg, stats
+from scipy import linalg, optimize, special, stats
 
 import credsets as cs
 from credsets.inputs import read_data
+from credsets.radius import weighted_chi2_quantile
 
 N = 30
 
@@ -62,7 +63,7 @@ class Problem:
         curve = vectors @ (np.sqrt(np.abs(values / values[-3])) * rng.normal(size=N))
         self.ratio = 30 / values[-3]
         self.sd = rng.uniform(0.2, 0.8, N) if kind == "per point" else np.full(N, 0.4)
-        self.y = 3 * curve + self.sd * rng.normal(size=N)
+        self.y = 1.5 * curve + self.sd * rng.normal(size=N)
         if kind == "missing":
             self.y[[0, 4, 11, np.argmax(self.x.reshape(N, -1)[:, 0])]] = np.nan
         self.seen = ~np.isnan(self.y)
@@ -114,3 +115,60 @@ def test_solver_matches_dense_algebra(route, kind):
     draws = solver.deviations(ratio, 20_000, np.random.default_rng(1))
     error = np.sqrt((np.outer(*2 * [np.diag(covariance)]) + covariance**2) / len(draws))
     assert np.all(np.abs(draws.T @ draws / len(draws) - covariance) < 5.5 * error)
+
+
+@pytest.mark.parametrize("method", ["likelihood", "risk", "hierarchical"])
+@pytest.mark.parametrize("kind", ["equal", "per point", "missing", "estimated"])
+def test_fit_matches_dense_algebra(route, kind, method):
+    problem = Problem(*route, kind)
+    low, high = problem.ratio * np.array([1e-4, 1e3])
+    fit = cs.fit(
+        problem.x,
+        problem.y,
+        prior=route[0],
+        method=method,
+        noise_sd={"estimated": None, "per point": problem.sd}.get(kind, 0.4),
+        bounds=(low, high),
+        hyperprior=cs.InverseGamma(1.5, problem.ratio) if method == "hierarchical" else None,
+    )
+    sd = np.broadcast_to(fit.noise_sd, N)
+    matrix, z = problem.contrasts(sd)
+    values, vectors = np.linalg.eigh(matrix)
+    squares = (z @ vectors) ** 2
+
+    def criterion(t, variance=1.0, risk=method == "risk"):
+        totals = variance + np.multiply.outer(np.exp(t), values)
+        terms = (squares / totals - 2) / totals if risk else np.log(totals) + squares / totals
+        return terms.sum(axis=-1)
+
+    t = np.linspace(np.log(low), np.log(high), 2001)
+    if kind == "estimated":
+        # No other level has a higher restricted likelihood, to the accuracy of the scan over c.
+        assert fit.noise_sd > 0.01  # at zero the dense covariance would be all rounding
+        others = (np.geomspace(0.01, 4, 120) / fit.noise_sd) ** 2
+        profile = [criterion(t[::4], v, risk=False).min() for v in others]
+        assert criterion(t, risk=False).min() < min(profile) + 2e-4
+
+    if method == "hierarchical":
+        log_density = -criterion(t) / 2 - 1.5 * t - problem.ratio * np.exp(-t)
+        masses = special.softmax(log_density[::20])
+        means, covariances = zip(*(problem.posterior(c, sd) for c in np.exp(t[::20])), strict=True)
+        mean = masses @ means
+        variance = masses @ (np.einsum("kii->ki", covariances) + (means - mean) ** 2)
+        below = np.cumsum(special.softmax(log_density))
+        assert_allclose(np.interp(np.log(fit.scale), t + (t[1] - t[0]) / 2, below), 0.5, atol=1e-4)
+    else:
+        k = np.clip(criterion(t).argmin(), 1, t.size - 2)
+        best = optimize.minimize_scalar(criterion, bounds=t[[k - 1, k + 1]]).fun
+        assert criterion(np.log(fit.scale)) < best + 1e-7
+        mean, covariance = problem.posterior(fit.scale, sd)
+        variance, weights = np.diag(covariance), np.linalg.eigvalsh(covariance).clip(0)
+        square = weighted_chi2_quantile(
+            lambda z: special.log1p(np.outer(z, weights)).sum(axis=1),
+            0.95,
+            weights.sum(),
+            noise_dof=z.size if kind == "estimated" else None,
+        )
+        assert_allclose(fit.ball().radius ** 2, square, rtol=1e-6)
+    assert_allclose(fit.mean, mean, atol=1e-6)
+    assert_allclose(fit.sd**2, variance, rtol=1e-5, atol=1e-9)

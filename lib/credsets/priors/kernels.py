@@ -62,6 +62,8 @@ class CovarianceFunction:
         return DenseSolver(data, self._between, partial(_polynomials, observed, self.flat_degree))
 
     def _between(self, s: Floats, t: Floats) -> Floats:
+        if not (len(s) and len(t)):
+            return np.empty((len(s), len(t)))
         matrix = np.asarray(self.function(s[:, None], t[None, :]), float)
         if matrix.shape != (len(s), len(t)):
             raise ValueError(

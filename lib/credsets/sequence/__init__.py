@@ -9,9 +9,10 @@ from .basis import (
     sine_transform,
 )
 from .closed_forms import brownian_d2, brownian_logdet, brownian_posterior_variance, brownian_radius
+from .experiment import Simulation
 from .families import brownian, from_eigenvalues, power, product, radial
 from .posterior import ScalePosteriors
-from .simulation import Simulation, simulate
+from .simulation import simulate
 from .spectrum import Noise, Spectrum
 from .sums import index_rule, pair_rule, power_sum, product_sum, radial_sum
 from .truths import (

@@ -15,6 +15,9 @@ _NODES = chebyshev.chebpts1(64)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1))
 _TO_INTEGRAL = chebyshev.chebint(_TO_SERIES, lbnd=-1)
 _WEIGHTS = _TO_INTEGRAL.sum(axis=0)
+_ORDERS = np.arange(_NODES.size + 1)[:, None]
+_ANGLES = np.linspace(0, np.pi, 257)
+_AT_ANGLES = np.cos(_ORDERS * _ANGLES).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,7 @@ class ScalePosteriors:
     """The posterior of c in each replicate.
 
     Each mode has its own Chebyshev rule in log c, so that narrow and distant modes are resolved.
-    Every method returns one number for each replicate.
+    Each method returns one number for each replicate.
     """
 
     rows: NDArray  # the replicate of each mode
@@ -62,13 +65,26 @@ class ScalePosteriors:
 
     def cdf(self, c: ArrayLike) -> NDArray:
         """Return the posterior probability of the scales below c, a number or one for each."""
-        return np.clip(self._below(np.log(c)), 0, 1)
+        u = np.clip(self._local(np.log(c)), -1, 1)
+        masses = chebyshev.chebval(u, self._integral, tensor=False)
+        return np.clip(np.bincount(self.rows, masses), 0, 1)
 
     def quantile(self, p: float) -> NDArray:
         """Return the scale below which the posterior has mass p."""
-        starts = _starts(self.rows)
-        ends = np.minimum.reduceat(self.low, starts), np.maximum.reduceat(self.high, starts)
-        return np.exp(bisect(lambda t: self._below(t) > p, *ends))
+        mass = self._integral.sum(axis=0)
+        starts, before = _starts(self.rows), np.cumsum(mass) - mass
+        wanted = p - (before - before[starts][self.rows])
+        mode = starts + np.maximum(np.add.reduceat(wanted > 0, starts), 1) - 1
+        series, wanted = self._integral[:, mode], wanted[mode]
+        # Newton's method within one cell of a table, in the angle whose cosine is the variable.
+        cell = np.sum(_AT_ANGLES[1:-1] @ series > wanted, axis=0)
+        angle = (_ANGLES[cell] + _ANGLES[cell + 1]) / 2
+        for _ in range(5):
+            excess = np.sum(series * np.cos(_ORDERS * angle), axis=0) - wanted
+            fall = np.sum(_ORDERS * series * np.sin(_ORDERS * angle), axis=0)
+            angle += excess / np.maximum(fall, 1e-100)
+            angle = np.clip(angle, _ANGLES[cell], _ANGLES[cell + 1])
+        return np.exp(self.low[mode] + (self.high - self.low)[mode] * np.cos(angle / 2) ** 2)
 
     def log_scale_density(self, c: ArrayLike) -> NDArray:
         """Return the density of log c at the scale c, a number or one for each replicate."""
@@ -79,8 +95,13 @@ class ScalePosteriors:
 
     def expect(self, function: Callable[[NDArray], NDArray]) -> NDArray:
         """Return the posterior mean of a smooth elementwise function of c."""
-        values = function(np.exp(_nodes(self.low, self.high)))
-        return np.bincount(self.rows, _WEIGHTS @ (self.heights * values))
+        t, masses = self.rule
+        return np.bincount(self.rows, np.sum(masses * function(np.exp(t)), axis=0))
+
+    @property
+    def rule(self) -> tuple[NDArray, NDArray]:
+        """The nodes in log c and their posterior masses, with a column for each mode."""
+        return _nodes(self.low, self.high), _WEIGHTS[:, None] * self.heights
 
     @cached_property
     def _integral(self) -> NDArray:
@@ -89,10 +110,6 @@ class ScalePosteriors:
     def _local(self, t: NDArray) -> NDArray:
         place = np.broadcast_to(t, self.rows[-1] + 1)[self.rows]
         return 2 * (place - self.low) / (self.high - self.low) - 1
-
-    def _below(self, t: NDArray) -> NDArray:
-        u = np.clip(self._local(t), -1, 1)
-        return np.bincount(self.rows, chebyshev.chebval(u, self._integral, tensor=False))
 
 
 def _starts(rows: NDArray) -> NDArray:

@@ -30,6 +30,12 @@ def bias_power(method: str) -> int:
     return 1 if method == "likelihood" else 2
 
 
+def bias_kernel(method: str) -> Kernel:
+    """Return the factor on f_j^2 in D_1, as a function of c lambda_j."""
+    p = bias_power(method)
+    return lambda t: (1 / (1 + t)) ** p
+
+
 def _log_factor(t: NDArray) -> NDArray:
     """Return log(1 + t), leaving out the directions in which the prior is flat."""
     return special.log1p(np.where(np.isfinite(t), t, 0))
@@ -117,8 +123,7 @@ class Spectrum:
 
     def d1(self, c: ArrayLike, f: ArrayLike, method: str) -> NDArray:
         """Return the bias term D_1 of (2.23) for "risk", or of (2.24) for "likelihood"."""
-        p = bias_power(method)
-        return self.total(lambda t: (1 / (1 + t)) ** p, c, self.weights * self.entries(f) ** 2)
+        return self.total(bias_kernel(method), c, self.weights * self.entries(f) ** 2)
 
     def d2(self, c: ArrayLike, method: str) -> NDArray:
         """Return the variance term D_2 of (2.23) or (2.24)."""
@@ -130,9 +135,8 @@ class Spectrum:
 
     def r1(self, c: ArrayLike, f: ArrayLike, z: Noise | ArrayLike, method: str) -> NDArray:
         """Return the remainder R_1 of (2.23) or (2.24)."""
-        p = bias_power(method)
         cross = self.entries(f) * self.as_noise(z).linear
-        return 2 * self.total(lambda t: (1 / (1 + t)) ** p, c, cross)
+        return 2 * self.total(bias_kernel(method), c, cross)
 
     def r2(self, c: ArrayLike, z: Noise | ArrayLike, method: str) -> NDArray:
         """Return the remainder R_2 of (2.23) or (2.24)."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import optimize
 
-from .spectrum import Spectrum, bias_power, kept
+from .spectrum import Spectrum, bias_kernel, bias_power, kept
 
 
 def power_truth(spectrum: Spectrum, alpha: float) -> NDArray[np.float64]:
@@ -86,14 +86,14 @@ def good_bias_constant(
     energy = spectrum.weights * spectrum.entries(f) ** 2
     if not energy.any():
         return np.inf
-    p = bias_power(method)
+    p, bias = bias_power(method), bias_kernel(method)
     low, high = np.log(bounds or spectrum.bounds)
     at_top = spectrum.d1(np.exp(high), f, method)
 
     def slope(t: NDArray) -> NDArray:
         c, beyond = np.exp(t), t > high + 1e-6
         d1 = spectrum.d1(c, f, method)
-        tangent = p * spectrum.total(lambda x: kept(x) * (1 / (1 + x)) ** p, c, energy) / d1
+        tangent = p * spectrum.total(lambda x: kept(x) * bias(x), c, energy) / d1
         return np.where(beyond, np.log(at_top / d1) / np.where(beyond, t - high, 1), tangent)
 
     # Once every c lambda_j is large, D_1 falls at its steepest and the chords only steepen.

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from scipy import fft
 
-from credsets.inputs import Floats, refuse
+from credsets.inputs import Floats
 from credsets.sequence import inverse_sine_transform, sine_transform
 
 _TRANSFORMS: dict[str, tuple[Callable, Callable]] = {
@@ -100,5 +100,7 @@ class Vectors:
 
     def at(self, positions: Floats) -> Floats:
         nearest = np.clip(np.rint(positions), 1, len(self.rows))
-        refuse(np.abs(positions - nearest) > 1e-6, "x_new", "is not a point of the given basis")
+        between = positions[np.abs(positions - nearest) > 1e-6]
+        if between.size:
+            raise ValueError(f"x_new at index {between[0]:g} is not a point of the given basis")
         return self.rows.T[nearest.astype(int) - 1]

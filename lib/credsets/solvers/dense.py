@@ -142,6 +142,7 @@ class DenseSolver(Diagonalised):
         return mean, np.sum(gain**2, axis=1) + loadings**2 @ variances
 
     def _predict(self, ratio: float, x: Floats) -> tuple[Floats, Floats]:
+        self._flat_basis(x)  # so that a refusal counts rows from the first
         mean, variance = np.empty((2, len(x)))
         for start in range(0, len(x), _POINTS_AT_ONCE):
             part = slice(start, start + _POINTS_AT_ONCE)

@@ -73,11 +73,11 @@ class Lattice:
 
 @dataclass(frozen=True, eq=False)
 class GridBasis:
-    """The eigenpairs (2.18) of a prior on a lattice. An infinite eigenvalue is a flat direction."""
+    """The eigenpairs (2.18) of a prior on a lattice. Only a constant may have a flat prior."""
 
     lattice: Lattice
     axes: tuple[Axis, ...]
-    eigenvalues: Floats  # in the lattice's shape
+    eigenvalues: Floats  # in the lattice's shape; infinite for a flat prior
 
     def apply(self, operation: str, array: Floats) -> Floats:
         """Apply one of the operations of `Axis` along each of the array's last axes."""
@@ -96,7 +96,8 @@ class GridBasis:
         return self.functions(a) * finite @ self.functions(b).T
 
     def flat_basis(self, x: Floats) -> Floats:
-        return self.functions(x)[:, np.isinf(self.eigenvalues).ravel()]
+        self.lattice.positions(x)  # refuses points beyond the grid
+        return np.ones((len(x), int(np.isinf(self.eigenvalues).sum())))
 
 
 class TransformSolver(Diagonalised):
@@ -108,7 +109,7 @@ class TransformSolver(Diagonalised):
         self.flat = int(self._is_flat.sum())
         y = np.empty(basis.eigenvalues.shape)
         y.flat[self._cells] = data.y
-        # The only flat function is the constant. Taking it out keeps the other coordinates exact.
+        # Taking out a flat level keeps the other coordinates exact.
         self._level = y.mean() if self.flat else 0.0
         self._coordinates = basis.apply("forward", y - self._level)
         super().__init__(basis.eigenvalues[~self._is_flat], self._coordinates[~self._is_flat])

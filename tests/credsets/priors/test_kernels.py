@@ -64,6 +64,11 @@ def test_a_function_that_is_no_covariance_is_named(function, message):
         solver(cs.CovarianceFunction(function), np.arange(6), np.ones(6))
 
 
+def test_a_vectorised_scalar_function_serves_as_well_as_a_ufunc():
+    priors = [cs.CovarianceFunction(f) for f in (np.vectorize(min), np.minimum)]
+    assert_allclose(*(solver(p, [1, 2, 4], [0, 3, 1]).moments(1.0) for p in priors))
+
+
 def test_too_much_or_too_little_data_is_refused():
     def never_called(s, t):
         raise AssertionError

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, optimize, stats
 
 from credsets import sequence as sq
+from credsets.sequence import simulation
 
 METHODS = ["likelihood", "risk", "hierarchical"]
 
@@ -104,6 +105,8 @@ def test_two_narrow_distant_modes_get_the_masses_of_laplaces_approximation():
     options = {"bounds": (1e-8, 1e10), "noise_sd": 0, "kappa": 0, "lam": 0, "replicates": 2}
     runs = sq.simulate(spectrum, f, "hierarchical", **options)
     assert_allclose(runs.posterior.cdf(1.0), 1 / (1 + np.exp(-1)), atol=1e-3)
+    for p in (1e-6, 0.3, 0.72, 0.74, 0.999):
+        assert_allclose(runs.posterior.cdf(runs.posterior.quantile(p)), p, atol=1e-10)
 
 
 def normal(rng, shape):
@@ -148,3 +151,11 @@ def test_memory_stays_far_below_that_of_the_data():
 def test_a_bad_option_is_named(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         sq.simulate(sq.brownian(10), 0.0, **option)
+
+
+def test_progress_shows_only_when_the_run_is_long(capsys, monkeypatch):
+    simulation.simulate(sq.brownian(10), 0.0, replicates=7, rng=0)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(simulation, "_QUIET_SECONDS", 0)
+    simulation.simulate(sq.brownian(10), 0.0, replicates=7, rng=0)
+    assert "/7" in capsys.readouterr().err
