@@ -225,7 +225,8 @@ class Checks:
         # Running an edited cell again replaces its earlier result.
         record = self._record
         record.checks = [*(c for c in record.checks if place(c) != place(check)), check]
-        publish(f"{'passed' if check.ok else 'FAILED'}: {check.name}", cards.check(check))
+        summary = f"{'passed' if check.ok else 'FAILED'}: {check.name}"
+        publish(summary, cards.check(check), {"adds_to": record.id})
         if not check.passed:
             raise CheckFailed(f"{record.id}: {check.name}: {check.detail}")
         for control in check.controls:

@@ -14,7 +14,7 @@ WHOLE = "statement"
 
 def _note_erratum(record: Record, erratum: Erratum) -> None:
     record.errata = [*(e for e in record.errata if e.printed != erratum.printed), erratum]
-    publish(f"{record.id}: {erratum.kind}", cards.erratum(erratum))
+    publish(f"{record.id}: {erratum.kind}", cards.erratum(erratum), {"adds_to": record.id})
 
 
 class AssertionChecks(Checks):
@@ -28,12 +28,12 @@ class AssertionChecks(Checks):
     def qed(self, argument: str) -> None:
         """Say how the symbolic or exact checks add up to the whole assertion, for all n."""
         self._record.assertions[self._key].argument = argument
-        publish(f"{self._record.id}: argument", cards.remark("Why this is a proof", argument))
+        self._remark("argument", "Why this is a proof", argument)
 
     def leave_open(self, reason: str) -> None:
         """Say why no check decides the assertion."""
         self._record.assertions[self._key].open_because = reason
-        publish(f"{self._record.id}: left open", cards.remark("Left open", reason))
+        self._remark("left open", "Left open", reason)
 
     def counterexample(self, *, printed: str, example: str, repair: str, downstream: str) -> Checks:
         """The assertion fails within its printed hypotheses. Refute it on the returned object."""
@@ -44,6 +44,10 @@ class AssertionChecks(Checks):
     def misprint(self, *, printed: str, example: str, repair: str, downstream: str) -> Checks:
         """The print is wrong and the intent evident. Refute it on the returned object."""
         return self._fault(Erratum("misprint", printed, repair, example, downstream, self._key))
+
+    def _remark(self, summary: str, title: str, text: str) -> None:
+        id = self._record.id
+        publish(f"{id}: {summary}", cards.remark(title, text), {"adds_to": id})
 
     def _fault(self, erratum: Erratum) -> Checks:
         _note_erratum(self._record, erratum)

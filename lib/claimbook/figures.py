@@ -27,15 +27,23 @@ def figure(
     return fig, fig.subplots(rows, columns, **options)
 
 
-def show(fig: "Figure", *, caption: str, alt: str) -> None:
-    """Show a figure. ``caption`` is Markdown; ``alt`` says in plain words what is seen."""
+def image(fig: "Figure", alt: str) -> str:
+    """The figure as an HTML image that needs no file."""
     if not any(axes.get_xlabel() for axes in fig.axes) and not fig.get_supxlabel():
         raise ValueError("label the figure's axes")
-    image = io.BytesIO()
-    fig.savefig(image, format="png")
-    source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
-    publish(
-        "<figure>",
-        f'<figure class="cb-figure"><img src="{source}" alt="{escape(alt)}" style="max-width:100%">'
-        f"<figcaption>{inline(caption)}</figcaption></figure>",
-    )
+    png = io.BytesIO()
+    fig.savefig(png, format="png")
+    source = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+    return f'<img src="{source}" alt="{escape(alt)}" style="max-width:100%">'
+
+
+def captioned(html: str, caption: str) -> str:
+    return f'<figure class="cb-figure">{html}<figcaption>{inline(caption)}</figcaption></figure>'
+
+
+def show(fig: "Figure", *, caption: str, alt: str, name: str = "") -> None:
+    """Show a figure. ``caption`` is Markdown; ``alt`` says in plain words what is seen.
+
+    A figure with a ``name`` can be repeated on another page by ``{chapter-figure} name``.
+    """
+    publish("<figure>", captioned(image(fig, alt), caption), {"figure": name} if name else None)
