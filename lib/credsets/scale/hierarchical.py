@@ -10,7 +10,7 @@ from credsets.scale.criteria import likelihood
 from credsets.scale.search import HIGHEST, Search
 from credsets.scale.table import STEP, Terms
 from credsets.sequence.curves import Curves, knots
-from credsets.sequence.posterior import _WEIGHTS, ScalePosteriors, _nodes
+from credsets.sequence.posterior import ScalePosteriors
 
 # The posterior is followed until −2 log density has risen by this much.
 DEPTH = 52.0
@@ -94,9 +94,7 @@ def scale_posterior(
     t = knots((first, last), STEP / 2)
     energy = criterion(t, valley.table.at(t)) / 2
     law = ScalePosteriors.from_energy(Curves(t, energy[None] - energy.min()))
-    nodes, masses = (
-        part.T for part in (_nodes(law.low, law.high), _WEIGHTS[:, None] * law.heights)
-    )
+    nodes, masses = (part.T for part in law.rule)
     density = 2 * law.heights / (law.high - law.low)
     used = InverseGamma(hyperprior.shape, rate)
     posterior = ScalePosterior(unit * np.exp(nodes.ravel()), density.T.ravel(), used, law, unit)

@@ -19,6 +19,8 @@ from credsets.solvers.protocol import Solver
 # The range of t. Below it no criterion can be told from its value at scale zero. At its top the
 # noise is beneath the rounding of the data.
 LOWEST, HIGHEST = -28.0, 161.0
+# Values this far apart in degrees of freedom usually rule out all the scales between them.
+RUNG = 4.0
 
 # A function of t and the terms there, which rises with each term.
 Criterion = Callable[[Floats, Terms], Floats]
@@ -48,7 +50,7 @@ class Search:
     def __init__(self, solver: Solver, count: int) -> None:
         self.solver, self.free = solver, count - solver.flat
         # On few points a pass is mostly overhead, so several ratios share it.
-        self._batch = int(np.clip(30_000 // count, 1, 8))
+        self._batch = int(np.clip(400_000 // count, 1, 8))
 
     @property
     def total(self) -> float:
@@ -58,7 +60,7 @@ class Search:
     @cached_property
     def _known(self) -> Floats:
         """Rows of t, log determinant and quadratic form. The first column is for scale zero."""
-        seeds = [12] if self._batch < 4 else [-4, *range(2, 30, 3), 36, 48]
+        seeds = [-4, *range(2, 30, 3), 36, 48] if self.free < 5000 else []
         return self._evaluate(np.array([-np.inf, *seeds, HIGHEST]))
 
     def minimise(self, criterion: Criterion, low: float, high: float) -> Minimum:
@@ -103,7 +105,7 @@ class Search:
             doubt[np.isin(t, self._known[0])] = 0
             if doubt.max() <= tolerance:
                 return Valley(table, t[alive], tolerance)
-            self._sample(t, doubt / tolerance)
+            self._sample(t, doubt / tolerance, np.where(alive, lower + upper, np.inf).argmin())
             first, last = np.flatnonzero(_widen(alive))[[0, -1]]
             t, alive = t[first : last + 1], alive[first : last + 1]
 
@@ -114,11 +116,24 @@ class Search:
         rounding = criterion(t, Terms(*terms + blur)) - criterion(t, Terms(*terms))
         return float(2e-10 * (1 + logdet) + rounding[0])
 
-    def _sample(self, t: Floats, doubt: Floats) -> None:
-        chosen: list[float] = []
-        while len(chosen) < self._batch and doubt.max() > 0.1:
-            chosen.append(t[doubt.argmax()])
-            doubt = doubt * np.abs(np.tanh((t - chosen[-1]) / 4))
+    @cached_property
+    def _ladder(self) -> Floats:
+        """Descending t at which, for a typical spectrum, the degrees of freedom fall by `RUNG`."""
+        if self.free < 5000:
+            return np.empty(0)
+        interpolating = HIGHEST - self._known[1, 1] / self.free
+        rungs = np.arange(0, np.log(self.free / 5), np.log(RUNG)) / np.log(self.free)
+        return STEP * np.round(interpolating * (1 - rungs) / STEP)
+
+    def _sample(self, t: Floats, doubt: Floats, guess: np.intp) -> None:
+        """Go down the ladder while it is in doubt; then try the likeliest and the least known t."""
+        chosen = list(t[np.isin(t, self._ladder) & (doubt > 1)][::-1][: self._batch])
+        if not chosen:
+            place = guess if doubt[guess] > 1 else doubt.argmax()
+            while len(chosen) < self._batch and doubt[place] > 0.1:
+                chosen.append(t[place])
+                doubt = doubt * np.abs(np.tanh((t - t[place]) / 4))
+                place = doubt.argmax()
         self._known = np.hstack([self._known, self._evaluate(np.array(chosen))])
 
     def _evaluate(self, t: Floats) -> Floats:

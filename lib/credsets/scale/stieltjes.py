@@ -13,7 +13,7 @@ import numpy as np
 
 from credsets.inputs import Floats
 
-# The relative accuracy assumed of each value. Nothing finer is inferred from the values.
+# The relative accuracy that the values are first assumed to have.
 ROUNDING = 2e-14
 
 
@@ -22,26 +22,36 @@ def extremes(nodes: Floats, values: Floats, points: Floats) -> Floats:
 
     Examples
     --------
+    Three values of (1 + r)^(-1/2) nearly fix the one at r = 3.
+
     >>> nodes = np.array([1.0, 2.0, 8.0])
     >>> bounds = extremes(nodes, (1 + nodes) ** -0.5, np.array([3.0]))
-    >>> bool(bounds.min() < 0.5 < bounds.max() < bounds.min() + 0.001)
-    True
+    >>> bounds.round(4).ravel()
+    array([0.5008, 0.4975])
     """
-    count = len(nodes)
-    r = np.concatenate([nodes, points])
+    count, r = len(nodes), np.concatenate([nodes, points])
+    # If no Stieltjes function takes these values, they are less accurate than was assumed.
+    for error in ROUNDING * 50.0 ** np.arange(8):
+        pair = _narrow(r, values, error)
+        if np.all(np.abs(pair[:, :count] - values) <= 8 * error * values):
+            return pair[:, count:]
+    raise ArithmeticError("the likelihood cannot be computed accurately enough for these data")
+
+
+def _narrow(r: Floats, values: Floats, error: float) -> Floats:
+    """Take in the values at the first of `r`, inferring nothing finer than their relative error."""
+    count = len(values)
     first, second, odds = np.ones_like(r), np.zeros_like(r), r
     for _ in range(count):
-        # Taking the least determined value next keeps rounding errors from growing.
+        # Taking the least determined value next keeps errors from growing.
         doubt = np.abs(second[:count] - first[:count]) / values
         k = doubt.argmax()
-        if doubt[k] < 4 * ROUNDING:
+        if doubt[k] < 4 * error:
             break
-        a, b, margin = first.item(k), second.item(k), ROUNDING / doubt.item(k)
-        value = values.item(k)
+        a, b, value, margin = first.item(k), second.item(k), values.item(k), error / doubt.item(k)
         toward, away = (value - a) / (b - a), (b - value) / (b - a)
         odds = odds * (max(toward, margin) / max(away, margin) / odds.item(k))
         near, far, pulled = 1 + odds, r + odds * r[k], second * odds
         first, second = (first + pulled) / near, (first * r + pulled * r[k]) / far
         odds = far / near
-        second[k] = first[k]
-    return np.array([first[count:], second[count:]])
+    return np.array([first, second])

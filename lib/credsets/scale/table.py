@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from credsets.inputs import Floats
 from credsets.sequence.curves import Curves
@@ -29,7 +28,7 @@ class Terms(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """The logarithms of the extremes of det Σ^(-1/free) and of yᵀΣ⁻¹y, each of shape (2, len(t))."""
+    """Logarithms of the two extremes of det Σ^(-1/free) and of yᵀΣ⁻¹y: shape (2, len(t))."""
 
     t: Floats
     free: int
@@ -40,8 +39,8 @@ class Table:
     def brackets(self) -> Floats:
         """Bounds on the four `Terms`, with shape (term, lower or upper, t)."""
         logs = np.array([-self.log_root, self.log_quadratic])
-        slopes = np.zeros_like(logs)
-        slopes[..., 4:-4] = sliding_window_view(logs - logs[..., :1], 9, axis=-1) @ _SLOPE
+        # The rows are differenced end to end, which spoils only their padding.
+        slopes = np.correlate(logs.ravel(), _SLOPE, "same").reshape(logs.shape)
         slopes[1] += 1
         slack = np.abs(logs[:, :1] - logs[:, 1:]) * np.array([[-0.25], [0.25]])
         (root, log_quadratic), slopes = _ordered(logs), np.clip(_ordered(slopes) + slack, 0, 1)
@@ -58,4 +57,4 @@ class Table:
 
 
 def _ordered(pairs: Floats) -> Floats:
-    return np.stack([pairs.min(axis=1), pairs.max(axis=1)], axis=1)
+    return np.stack([np.minimum(*pairs.swapaxes(0, 1)), np.maximum(*pairs.swapaxes(0, 1))], axis=1)

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from credsets.solvers.kalman.runs import Runs
+from credsets.solvers.kalman.expansion import Expansion
+from credsets.solvers.kalman.runs import LANES, Runs
 from credsets.solvers.kalman.states import DIFFUSE, Array, State
-
-# Filters advanced together: enough to hide numpy's overhead, few enough to stay in cache.
-LANES = 4096
 
 
 class Chain:
@@ -16,7 +14,7 @@ class Chain:
         self.state, self.x, self.y = state, x, np.atleast_2d(y)
         weights = np.atleast_2d(weights)
         batch = max(len(self.y), len(weights))
-        self.runs = 1 << int(np.log2(max(1, min(len(x) / 6, LANES / batch, 8 * len(x) ** 0.5))))
+        self.runs = 1 << int(np.log2(max(1, min(len(x) / 6, LANES / batch, 16 * len(x) ** 0.5))))
         self.steps = -(-len(x) // self.runs)
         self.origin = 0.0 if pinned else x[0]
         self.start = np.zeros_like(self.y[:, :1]) if pinned else self.y[:, :1]
@@ -31,65 +29,65 @@ class Chain:
         weights = self._fold(weights)[:-1]
         self.forward = Runs(state, pinned, gaps[:-1], rises[:-1], weights)
         self.backward = Runs(state, False, gaps[:0:-1], rises[:0:-1], weights[::-1], backward=True)
+        self._expansion = Expansion(self.forward)
 
     def likelihood(self, ratios: Array) -> tuple[Array, Array]:
-        """Return the log determinant, up to a constant, and the quadratic form."""
-        return self.forward.total(self.forward.summarise(ratios[:, None]))
+        """Return the log determinant, up to a constant, and the quadratic form. Ratios ascend."""
+        return self.forward.total(self._expansion.summarise(ratios))
 
     def smooth(self, ratio: float) -> tuple[Array, Array]:
         """Return the posterior mean and variance at the chain's points, each (batch, point)."""
-        ratios, order = np.full((1, 1), ratio), self.state.order
-        left = self._filtered(self.forward, ratios)
-        mean, packed = self.backward.entries(self.backward.summarise(ratios))
-        for step in self.backward.sweep(mean, packed, ratios):
-            here = left[-1 - step]
-            here[0], here[1] = self.state.meet(here[:order], here[order:], mean, packed)
+        left, runs = self._filtered(self.forward, ratio), self.backward
+        right = self._entries(runs, ratio)
+        for here, gap, rise, weight in zip(left[::-1], *runs.steps, strict=True):
+            self.state.step(right, gap, rise, ratio)
+            here[0], here[1] = self.state.meet(here, right)
+            self.state.absorb(right, weight)
         return self.y + self._unfold(left[:, 0]), self._unfold(left[:, 1])
 
     def predict(self, ratio: float, x_new: Array) -> tuple[Array, Array]:
         """Return the posterior mean and variance at any points, each (batch, point)."""
-        ratios, order, size = np.full((1, 1), ratio), self.state.order, len(self.x)
-        after = np.searchsorted(self.x, x_new, side="right")
-        before, beyond, after = after - 1, after == size, np.minimum(after, size - 1)
+        count = np.searchsorted(self.x, x_new, side="right")
+        first, last = count == 0, count == len(self.x)
+        before, after = count - 1, count - last
 
-        left = self._pick(self._filtered(self.forward, ratios), before)
-        self._forget(left, before < 0, 0.0 if self.forward.pinned else DIFFUSE)
-        x_left = np.where(before < 0, np.minimum(self.origin, x_new), self.x[before])
-        y_left = np.where(before < 0, self.start, self.y[:, before])
-        y_left += self.slope * (x_new - np.where(before < 0, self.origin, x_left))
-        self.state.advance(left[:order], left[order:], x_new - x_left, ratios)
+        left = self._pick(self._filtered(self.forward, ratio), before)
+        left[..., first] = self._blank(0.0 if self.forward.pinned else DIFFUSE)
+        gap = x_new - np.where(first, self.origin, self.x[before])
+        y_left = np.where(first, self.start, self.y[:, before]) + self.slope * gap
+        self.state.step(left, np.maximum(gap, 0), np.zeros(1), ratio)
 
-        right = self._pick(self._filtered(self.backward, ratios)[::-1], after)
-        self._forget(right, beyond, DIFFUSE)
-        y_right = self.y[:, after] + self.slope * (x_new - self.x[after])
-        gap = np.maximum(self.x[after] - x_new, 0)
-        self.state.advance(right[:order], right[order:], gap, ratios)
+        right = self._pick(self._filtered(self.backward, ratio)[::-1], after)
+        right[..., last] = self._blank(DIFFUSE)
+        gap = self.x[after] - x_new
+        rise = self.y[:, after] - self.slope * gap - y_left
+        self.state.step(right, np.maximum(gap, 0), rise, ratio)
 
-        right[0] += y_left - y_right
-        level, variance = self.state.meet(left[:order], left[order:], right[:order], right[order:])
+        level, variance = self.state.meet(left, right)
         return y_left + level, variance
 
-    def _filtered(self, runs: Runs, ratios: Array) -> Array:
-        """Return the mean, then the packed covariance, after each response: (step, part, ...)."""
-        now = np.concatenate(runs.entries(runs.summarise(ratios)))
+    def _entries(self, runs: Runs, ratio: float) -> Array:
+        source = self._expansion if runs is self.forward else runs
+        return runs.entries(source.summarise(np.array([ratio])))
+
+    def _filtered(self, runs: Runs, ratio: float) -> Array:
+        """Return the filter after each response, with shape (step, part, batch, run)."""
+        now = self._entries(runs, ratio)
         record = np.empty((self.steps, *now.shape))
-        mean, packed = now[: self.state.order], now[self.state.order :]
-        for step, weight in enumerate(runs.weights):
-            self.state.advance(mean, packed, runs.gaps[step], ratios)
-            mean[0] -= runs.rises[step]
-            self.state.observe(mean, packed, weight)
-            record[step] = now
+        for slot, gap, rise, weight in zip(record, *runs.steps, strict=True):
+            self.state.step(now, gap, rise, ratio)
+            self.state.absorb(now, weight)
+            slot[:] = now
         return record
 
     def _pick(self, record: Array, points: Array) -> Array:
         run, step = np.divmod(points, self.steps)
         return record.transpose(1, 2, 0, 3)[:, :, step, run]
 
-    def _forget(self, filters: Array, where: Array, variance: float) -> None:
-        """Reset the filters that have seen no response."""
+    def _blank(self, variance: float) -> Array:
+        """Return a filter that has seen no response."""
         order = self.state.order
-        blank = np.concatenate([np.zeros(order), self.state.pack(variance * np.eye(order))])
-        filters[:, :, where] = blank[:, None, None]
+        return self.state.filter(np.zeros(order), variance * np.eye(order))[:, None, None]
 
     def _increments(self, values: Array, start: Array | float) -> Array:
         return self._fold(np.diff(values, prepend=start))

@@ -7,11 +7,15 @@ entry state. Neighbouring summaries are then joined pairwise, up a tree. Trailin
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from credsets.solvers.kalman.states import DIFFUSE, Array, State, product
+
+# Filters advanced together: enough to hide numpy's overhead, few enough to stay in cache.
+LANES = 8192
 
 
 class Summary(NamedTuple):
@@ -26,8 +30,16 @@ class Summary(NamedTuple):
     gram: Array
     logdet: Array
 
-    def take(self, runs: slice) -> "Summary":
-        return Summary(*(part[..., runs] for part in self))
+    def halves(self) -> tuple["Summary", "Summary"]:
+        half = self.logdet.shape[-1] // 2
+        return Summary(*(p[..., :half] for p in self)), Summary(*(p[..., half:] for p in self))
+
+
+def stack(summaries: list[Summary], axis: int = -2) -> Summary:
+    """Concatenate along the batch, or along the runs."""
+    if len(summaries) == 1:
+        return summaries[0]
+    return Summary(*(np.concatenate(parts, axis) for parts in zip(*summaries, strict=True)))
 
 
 def join(state: State, first: Summary, second: Summary) -> Summary:
@@ -64,8 +76,19 @@ class Runs:
     weights: Array
     backward: bool = False
 
+    @property
+    def steps(self) -> tuple[Array, Array, Array]:
+        return self.gaps, self.rises, self.weights
+
     def summarise(self, ratios: Array) -> Summary:
-        """Filter each run given its entry state. `ratios` has shape (batch, 1)."""
+        """Filter each run given its entry state, for each of a vector of ratios."""
+        batch = max(1, LANES // self.gaps.shape[-1])
+        with np.errstate():
+            np.setbufsize(256)  # a larger buffer copies whatever is broadcast along the batch
+            starts = range(0, len(ratios), batch)
+            return stack([self._filter(ratios[i : i + batch, None]) for i in starts])
+
+    def _filter(self, ratios: Array) -> Summary:
         size, dtype = self.state.order + 1, self.weights.dtype
         shape = np.broadcast_shapes(ratios.shape, self.rises.shape[1:], self.weights.shape[1:])
         exit = np.eye(size - 1, size)[:, :, None, None] + np.zeros(shape, dtype)
@@ -73,7 +96,7 @@ class Runs:
         gram, logdet = np.zeros((size, size, *shape), dtype), np.zeros(shape, dtype)
         errors = exit[0]
         rows = [(gram[i, i:], errors[i:]) for i in range(size)]
-        for gap, rise, weight in zip(self.gaps, self.rises, self.weights, strict=True):
+        for gap, rise, weight in zip(*self.steps, strict=True):
             self.state.advance(exit, packed, gap, ratios)
             errors[-1] -= rise
             pulls, shrink = self.state.observe(exit, packed, weight)
@@ -90,27 +113,21 @@ class Runs:
         whole = join(self.state, self._start(root), root)
         return whole.logdet[:, 0], whole.gram[0, 0, :, 0]
 
-    def entries(self, summaries: Summary) -> tuple[Array, Array]:
-        """Return the filter's mean and packed covariance on entering each run."""
+    def entries(self, summaries: Summary) -> Array:
+        """Return the filters on entering each run."""
         *levels, root = self._tree(summaries)
         before = self._start(root)
         for level in reversed(levels):
-            between = join(self.state, before, level.take(np.s_[0::2]))
-            before = Summary(*map(_interleave, before, between))
-        before = before.take(self._run_order)
-        return before.exit[:, 0].copy(), self.state.pack(before.covariance).copy()
+            before = stack([before, join(self.state, before, level.halves()[0])], axis=-1)
+        entries = self.state.filter(before.exit[:, 0], before.covariance)
+        return entries.take(self._tree_order, axis=-1)
 
-    def sweep(self, mean: Array, packed: Array, ratios: Array) -> Iterator[int]:
-        """Filter in place from the entries, pausing before each response; yield the step."""
-        for step, weight in enumerate(self.weights):
-            self.state.advance(mean, packed, self.gaps[step], ratios)
-            mean[0] -= self.rises[step]
-            yield step
-            self.state.observe(mean, packed, weight)
-
-    @property
-    def _run_order(self) -> slice:
-        return np.s_[::-1] if self.backward else np.s_[:]
+    @cached_property
+    def _tree_order(self) -> Array:
+        """Bit-reversed order, which puts runs to be joined in opposite halves. It undoes itself."""
+        count = self.gaps.shape[-1]
+        order = np.arange(count).reshape((2,) * (count.bit_length() - 1)).T.ravel()
+        return order[::-1] if self.backward else order
 
     def _start(self, like: Summary) -> Summary:
         zero, order = np.zeros_like(like.logdet), self.state.order
@@ -118,14 +135,8 @@ class Runs:
         return Summary(np.zeros((order, 1, 1, 1)) + zero, covariance, zero[None, None], zero)
 
     def _tree(self, summaries: Summary) -> Iterator[Summary]:
-        level = summaries.take(self._run_order)
+        level = Summary(*(part.take(self._tree_order, axis=-1) for part in summaries))
         yield level
         while level.logdet.shape[-1] > 1:
-            level = join(self.state, level.take(np.s_[0::2]), level.take(np.s_[1::2]))
+            level = join(self.state, *level.halves())
             yield level
-
-
-def _interleave(even: Array, odd: Array) -> Array:
-    both = np.empty((*odd.shape[:-1], 2 * odd.shape[-1]))
-    both[..., 0::2], both[..., 1::2] = even, odd
-    return both

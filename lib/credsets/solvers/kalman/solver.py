@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from credsets.inputs import LARGEST, Data, Floats, refuse
-from credsets.solvers.kalman.chain import LANES, Chain
+from credsets.solvers.kalman.chain import Chain
 from credsets.solvers.kalman.states import State
 from credsets.solvers.protocol import Complexes
 
@@ -47,8 +47,11 @@ class KalmanSolver:
         self._chain = Chain(state, pinned, x / self._length, y, weights)
 
     def forms(self, ratios: Floats) -> tuple[Floats, Floats]:
-        logdet, quadratic = self._likelihood(ratios)
-        return logdet - self._at_zero[0], quadratic
+        ascending, places = np.unique(ratios * self._stretch, return_inverse=True)
+        logdet, quadratic = self._chain.likelihood(ascending)
+        if ascending[0] == 0:
+            self._offset = logdet[0]
+        return logdet[places] - self._offset, quadratic[places]
 
     def moments(self, ratio: float, x_new: Floats | None = None) -> tuple[Floats, Floats]:
         if x_new is not None:
@@ -86,17 +89,9 @@ class KalmanSolver:
         return logdet
 
     @cached_property
-    def _at_zero(self) -> tuple[Floats, Floats]:
-        return self._chain.likelihood(np.zeros(1))
-
-    def _likelihood(self, ratios: Floats) -> tuple[Floats, Floats]:
-        batch = max(1, LANES // self._chain.runs)
-        scaled = ratios * self._stretch
-        parts = [
-            self._chain.likelihood(scaled[i : i + batch]) for i in range(0, len(scaled), batch)
-        ]
-        logdet, quadratic = np.concatenate(parts, axis=1)
-        return logdet, quadratic
+    def _offset(self) -> float:
+        """The chain's log determinant at ratio zero."""
+        return self._chain.likelihood(np.zeros(1))[0].item()
 
     def _at_rows(self, chain: Chain, ratio: float) -> tuple[Floats, Floats]:
         ratio *= self._stretch

@@ -1,9 +1,12 @@
 """Kalman steps for the state of Brownian motion (a level) and of its integral (level and slope).
 
-Steps act in place on many filters at once, which lie along the trailing axes. The first axis of
-`mean` is the state's. Its level is held as an offset from the latest response, so large responses
-cost no digits. Variances are only ever added and multiplied, so they stay accurate and positive
-across ties, at extreme ratios, and from a start of variance `DIFFUSE`.
+Steps act in place on many filters at once, which lie along the trailing axes. The level is held as
+an offset from the latest response, so large responses cost no digits. Variances are only ever
+added and multiplied, so they stay accurate and positive across ties, at extreme ratios, and from a
+start of variance `DIFFUSE`.
+
+`advance` and `observe` serve run summaries, which start from a known state and carry several
+means. `step`, `absorb` and `meet` serve the smoother, whose filters each fill one array.
 """
 
 from typing import Any
@@ -23,37 +26,27 @@ def product(left: Array, right: Array) -> Array:
 
 
 class Level:
-    """The state of Brownian motion. A packed covariance is (variance,)."""
+    """The state of Brownian motion. A filter is (level, variance)."""
 
     order = 1
     packed_size = 1
-
-    @staticmethod
-    def pack(matrix: Array) -> Array:
-        return matrix[0]
 
     @staticmethod
     def unpack(packed: Array) -> Array:
         return packed[None]
 
     @staticmethod
-    def advance(mean: Array, packed: Array, gap: Array, ratio: Array) -> None:
+    def advance(means: Array, packed: Array, gap: Array, ratio: Array) -> None:
         packed += ratio * gap
 
     @staticmethod
-    def observe(mean: Array, packed: Array, weight: Array) -> tuple[Array, Array]:
-        """Take in a response; return the weighted prediction error and the shrinking factor."""
-        pull = weight * mean[0]
+    def observe(means: Array, packed: Array, weight: Array) -> tuple[Array, Array]:
+        """Take in a response; return the weighted prediction errors and the shrinking factor."""
+        pulls = weight * means[0]
         shrink = 1 / (weight * packed[0] + 1)
         packed *= shrink
-        mean *= shrink
-        return pull, shrink
-
-    @staticmethod
-    def meet(mean: Array, packed: Array, back: Array, packed_back: Array) -> tuple[Array, Array]:
-        """Return the level's mean and variance given a filter and one that saw -y from the right."""
-        share = packed[0] / (packed[0] + packed_back[0])
-        return mean[0] - share * (mean[0] + back[0]), share * packed_back[0]
+        means *= shrink
+        return pulls, shrink
 
     @staticmethod
     def condition(covariance: Array, information: Array) -> tuple[Array, Array, Array]:
@@ -61,54 +54,55 @@ class Level:
         shrink = 1 / (1 + covariance * information)
         return shrink, shrink * covariance, -np.log(shrink[0, 0])
 
+    @staticmethod
+    def filter(mean: Array, covariance: Array) -> Array:
+        return np.array([mean[0], covariance[0, 0]])
+
+    @staticmethod
+    def step(now: Array, gap: Array, rise: Array, ratio: float) -> None:
+        now[0] -= rise
+        now[1] += ratio * gap
+
+    @staticmethod
+    def absorb(now: Array, weight: Array) -> None:
+        now /= weight * now[1] + 1
+
+    @staticmethod
+    def meet(left: Array, right: Array) -> tuple[Array, Array]:
+        """Return the level's mean and variance, from filters of y and, in reverse, of −y."""
+        total = left[1] + right[1]
+        return (left[0] * right[1] - right[0] * left[1]) / total, left[1] * right[1] / total
+
 
 class LevelAndSlope:
-    """The state of integrated Brownian motion. A packed covariance is (p00, p01, p11, det)."""
+    """The state of integrated Brownian motion, with covariance P packed as (p00, p01, p11, det).
+
+    A filter is the mean m, then adj(P) m, then packed P. Near ties at an end of the data suggest a
+    huge slope; adj(P) m is what the next point needs of it, in a form that does not cancel.
+    """
 
     order = 2
     packed_size = 4
-
-    @staticmethod
-    def pack(matrix: Array) -> Array:
-        return np.array([matrix[0, 0], matrix[0, 1], matrix[1, 1], _determinant(matrix)])
 
     @staticmethod
     def unpack(packed: Array) -> Array:
         return np.array([packed[0:2], packed[1:3]])
 
     @staticmethod
-    def advance(mean: Array, packed: Array, gap: Array, ratio: Array) -> None:
-        p00, p01, p11, det = packed
-        mean[0] += gap * mean[1]
-        fresh = ratio * gap
-        carried, half_fresh = gap * p11, gap * fresh * 0.5
-        det += fresh * (p00 + gap * (p01 + (carried + half_fresh * 0.5) * (1 / 3)))
-        carried += p01
-        p00 += gap * (p01 + carried + half_fresh * (2 / 3))
-        np.add(carried, half_fresh, out=p01)
-        p11 += fresh
+    def advance(means: Array, packed: Array, gap: Array, ratio: Array) -> None:
+        means[0] += gap * means[1]
+        _spread(packed, gap, ratio)
 
     @staticmethod
-    def observe(mean: Array, packed: Array, weight: Array) -> tuple[Array, Array]:
+    def observe(means: Array, packed: Array, weight: Array) -> tuple[Array, Array]:
         p00, p01, p11, det = packed
-        pull = weight * mean[0]
+        pulls = weight * means[0]
         shrink = 1 / (weight * p00 + 1)
         p11 += weight * det
         packed *= shrink
-        mean[0] *= shrink
-        mean[1] -= p01 * pull
-        return pull, shrink
-
-    @staticmethod
-    def meet(mean: Array, packed: Array, back: Array, packed_back: Array) -> tuple[Array, Array]:
-        p00, p01, p11, det = packed
-        b00, b01, b11, det_back = packed_back
-        cross = p01 * b01
-        trust, trust_back = det_back + p11 * b00 + cross, det + p00 * b11 + cross
-        tilt = (p00 * b01 + p01 * b00) * (back[1] - mean[1])
-        total = trust + trust_back
-        level = (trust * mean[0] - trust_back * back[0] + tilt) / total
-        return level, (det_back * p00 + det * b00) / total
+        means[0] *= shrink
+        means[1] -= p01 * pulls
+        return pulls, shrink
 
     @staticmethod
     def condition(covariance: Array, information: Array) -> tuple[Array, Array, Array]:
@@ -122,6 +116,49 @@ class LevelAndSlope:
         middle = 1 + trace / 2
         logdet = np.log(middle) + np.log(det / middle)
         return shrink / det, (covariance + spread * _adjugate(information)) / det, logdet
+
+    @staticmethod
+    def filter(mean: Array, covariance: Array) -> Array:
+        unset = np.zeros_like(mean)  # until the first step
+        return np.array([*mean, *unset, *covariance[0], covariance[1, 1], _determinant(covariance)])
+
+    @staticmethod
+    def step(now: Array, gap: Array, rise: Array, ratio: float) -> None:
+        level, slope, u0, u1, p00, p01, p11, _ = now
+        level -= rise
+        lever0, lever1 = p00 + gap * p01, p01.copy()
+        half_fresh = _spread(now[4:], gap, ratio)
+        np.subtract(p11 * level, slope * (lever1 - half_fresh), out=u0)
+        np.subtract(slope * (lever0 - gap * half_fresh * (1 / 3)), p01 * level, out=u1)
+        level += gap * slope
+
+    @staticmethod
+    def absorb(now: Array, weight: Array) -> None:
+        _, slope, _, u1, p00, _, p11, det = now
+        slope += weight * u1
+        p11 += weight * det
+        now *= 1 / (weight * p00 + 1)
+
+    @staticmethod
+    def meet(left: Array, right: Array) -> tuple[Array, Array]:
+        level, _, u0, u1, p00, p01, p11, det = left
+        back, _, v0, v1, b00, b01, b11, det_back = right
+        total = det + det_back + p00 * b11 + p11 * b00 + 2 * p01 * b01
+        mean = det_back * level + b00 * u0 - b01 * u1 - (det * back + p00 * v0 - p01 * v1)
+        return mean / total, (det_back * p00 + det * b00) / total
+
+
+def _spread(packed: Array, gap: Array, ratio: Array | float) -> Array:
+    """Carry the covariance across a gap; return the fresh covariance of level and slope."""
+    p00, p01, p11, det = packed
+    fresh = ratio * gap
+    carried, half_fresh = gap * p11, gap * fresh * 0.5
+    det += fresh * (p00 + gap * (p01 + (carried + half_fresh * 0.5) * (1 / 3)))
+    carried += p01
+    p00 += gap * (p01 + carried + half_fresh * (2 / 3))
+    np.add(carried, half_fresh, out=p01)
+    p11 += fresh
+    return half_fresh
 
 
 def _determinant(matrix: Array) -> Array:
