@@ -6,15 +6,15 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from credsets.inputs import LARGEST, Data, read_data, read_number
+from credsets.inputs import Data, read_data, read_number
 from credsets.posterior import Posterior
 from credsets.priors.brownian import IntegratedBrownianMotion
 from credsets.priors.protocol import Prior
 from credsets.results import Fit
-from credsets.scale.criteria import Estimate, with_known_noise, with_unknown_noise
+from credsets.scale.criteria import Estimate, check_reach, empirical_bayes
 from credsets.scale.hierarchical import InverseGamma, scale_posterior
+from credsets.scale.noise import estimate_noise
 from credsets.scale.search import Search
-from credsets.solvers.protocol import Solver
 
 Method = Literal["likelihood", "risk", "hierarchical"]
 
@@ -40,7 +40,7 @@ def fit(
     y : array_like
         Responses. A missing one is left out of the fit, and its row still gets a mean and sd.
     prior : Prior, optional
-        The process at unit scale. The default, ``IntegratedBrownianMotion()``, gives a cubic spline.
+        The process at unit scale. The default is ``IntegratedBrownianMotion()``: a cubic spline.
     method : {"likelihood", "risk", "hierarchical"}
         Take the global minimum of (2.4) or of (2.6), or average over the posterior of Section 2.3.
     noise_sd : float or array_like, optional
@@ -84,10 +84,9 @@ def fit(
         raise ValueError('hyperprior needs method="hierarchical" and no fixed scale')
     allowed = _read_bounds(scale, bounds)
     data = read_data(x, y, noise_sd, dimension=prior.dimension)
-    solver = prior.solver(data)
 
     chosen = "fixed" if allowed[0] == allowed[1] else method
-    estimate, posterior = _choose(solver, data, chosen, allowed, hyperprior or InverseGamma())
+    estimate, posterior = _choose(prior, data, chosen, allowed, hyperprior or InverseGamma())
     mean, sd, within = posterior.moments()
     return Fit(
         mean,
@@ -105,39 +104,36 @@ def fit(
 
 
 def _choose(
-    solver: Solver, data: Data, method: str, bounds: tuple[float, float], hyperprior: InverseGamma
+    prior: Prior, data: Data, method: str, bounds: tuple[float, float], hyperprior: InverseGamma
 ) -> tuple[Estimate, Posterior]:
+    solver = prior.solver(data)
     unknowns = ["scale"] * (method != "fixed") + ["noise_sd"] * (data.noise_sd is None)
     if data.count < solver.flat + len(unknowns):
         raise ValueError(
             f"y needs at least {solver.flat + len(unknowns)} observed values to estimate "
             f"{' and '.join(unknowns)} with this prior, but has {data.count}"
         )
-    search = Search(solver, data.count)
+    search, noise = Search(solver, data.count), None
     if data.noise_sd is None:
-        floor = _rounding_error(data) ** 2
-        _check_reach(bounds[0], max(search.total / search.free, floor), solver)
-        estimate = with_unknown_noise(search, floor, bounds)
-        if method == "fixed":
-            estimate = replace(estimate, at_bound=estimate.variance < 2 * floor)
+        noise = estimate_noise(prior, data, search, bounds)
+        estimate, search = noise.best, noise.search
     else:
         variance = data.noise_sd**2
-        _check_reach(bounds[0], variance, solver)
+        check_reach(bounds[0], variance, search)
         estimate = Estimate(bounds[0], variance, bounds[0] / variance, at_bound=False)
+    variance, noiseless = estimate.variance, noise is not None and noise.noiseless
 
-    variance, scales = estimate.variance, None
-    settled = method == "fixed" or variance == 0 or (method, data.noise_sd) == ("likelihood", None)
-    if not settled and method != "hierarchical":
-        estimate = with_known_noise(search, method, variance, bounds)
-    ratios, weights = np.array([estimate.ratio]), np.ones(1)
-    if not settled and method == "hierarchical":
+    if method == "hierarchical" and variance > 0:
         scales, ratios, weights = scale_posterior(search, variance, bounds, hyperprior)
-        peak = scales.scales[scales.density.argmax()]
-        at_bound = peak in scales.scales[[0, -1]]
-        estimate = replace(estimate, scale=scales.quantile(0.5), at_bound=at_bound)
-    noise_dof = search.free if data.noise_sd is None else None
-    noise_sd = data.noise_sd or float(np.sqrt(variance))
-    return estimate, Posterior(solver, data, noise_sd, noise_dof, ratios, weights, scales)
+        at_bound = noiseless or scales.density.argmax() in (0, len(scales.density) - 1)
+        estimate = replace(estimate, scale=scales.quantile(0.5), at_bound=bool(at_bound))
+        return estimate, Posterior(solver, data, variance**0.5, noise, ratios, weights, scales)
+    if method == "fixed":
+        estimate = replace(estimate, at_bound=noiseless)
+    elif noise is None or (method == "risk" and variance > 0 and not noiseless):
+        estimate = empirical_bayes(search, method, variance, bounds)
+    ratios, weights = np.array([estimate.ratio]), np.ones(1)
+    return estimate, Posterior(solver, data, variance**0.5, noise, ratios, weights)
 
 
 def _read_bounds(scale: float | None, bounds: tuple[float, float] | None) -> tuple[float, float]:
@@ -156,17 +152,3 @@ def _read_bounds(scale: float | None, bounds: tuple[float, float] | None) -> tup
     if not low <= scale <= high:
         raise ValueError(f"scale must lie from {low:g} to {high:g}, not {scale:g}")
     return scale, scale
-
-
-def _rounding_error(data: Data) -> float:
-    """Return the least noise level that can be told from the rounding of y."""
-    size = max(np.nanmax(data.y), -np.nanmin(data.y)) or 1.0
-    if size < 1 / LARGEST:
-        raise ValueError(f"y is below {1 / LARGEST:g} in size throughout; rescale it")
-    return float(4 * np.finfo(float).eps * size)
-
-
-def _check_reach(scale: float, variance: float, solver: Solver) -> None:
-    most = LARGEST * variance / solver.largest
-    if scale > most:
-        raise ValueError(f"a scale of {scale:g} is beyond {most:.3g}, the most these data allow")

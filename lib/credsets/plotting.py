@@ -1,5 +1,6 @@
 """The picture of a fit. This is the only module that imports matplotlib."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
@@ -10,20 +11,30 @@ from matplotlib.figure import Figure
 from credsets.inputs import Data, Floats
 
 if TYPE_CHECKING:
-    from credsets.results import Fit
+    from credsets.results import Fit, Prediction
 
-# More points than a figure can show apart are thinned evenly, for the curve and bands only.
-MOST_POINTS = 4000
+# The curve is drawn through this many even points, and up to as many of the design's.
+POINTS = 1000
 
 
-def plot_fit(fit: "Fit", data: Data, level: float, ax: Axes | None) -> Figure:
+def plot_fit(
+    fit: "Fit", data: Data, predict: Callable[[Floats], "Prediction"], level: float, ax: Axes | None
+) -> Figure:
     """Draw the fit on `ax`, or on a new figure with the residuals below it."""
     if data.x.ndim != 1:
         raise ValueError("plot needs one-dimensional x; reshape fit.mean to draw a surface")
-    curve, observation = fit.interval(level), None
-    if not np.isnan(fit.noise_sd).any():
-        observation = fit.observation_interval(level)
-    x = _as_given(data.x, data)
+    rows = np.argsort(data.x)
+    even = np.linspace(data.x.min(), data.x.max(), POINTS)
+    points = np.union1d(even, data.x[rows[:: 1 + len(rows) // POINTS]])
+    curve, noise = predict(points), None
+    if data.row_noise_sd is not None:
+        rows = rows[data.weights[rows] > 0]
+        noise = np.interp(points, data.x[rows], data.row_noise_sd[rows])
+    bands = [
+        (curve.observation_interval(level, noise_sd=noise), 0.12, "a new observation"),
+        (curve.interval(level), 0.35, "the curve"),
+    ]
+    x, along = _as_given(data.x, data), _as_given(points, data)
     dots: dict[str, Any] = {"ls": "", "marker": ".", "color": "0.35", "rasterized": len(x) > 5000}
     dots["ms"] = float(np.clip(60 / np.sqrt(len(x)), 1, 5))
 
@@ -36,13 +47,10 @@ def plot_fit(fit: "Fit", data: Data, level: float, ax: Axes | None) -> Figure:
         ax.set_xlabel("x")
 
     ax.plot(x, data.y, **dots, label="data", zorder=1)
-    rows = np.argsort(data.x)[np.linspace(0, len(x) - 1, min(len(x), MOST_POINTS)).astype(int)]
-    for band, alpha, name in ((observation, 0.12, "a new observation"), (curve, 0.35, "the curve")):
-        if band is not None:
-            style: dict[str, Any] = {"color": "C0", "alpha": alpha, "lw": 0}
-            label = f"{100 * level:g}% for {name}"
-            ax.fill_between(x[rows], band.low[rows], band.high[rows], **style, label=label)
-    ax.plot(x[rows], fit.mean[rows], color="C0", label="posterior mean")
+    for band, alpha, name in bands:
+        label = f"{100 * level:g}% for {name}"
+        ax.fill_between(along, band.low, band.high, color="C0", alpha=alpha, lw=0, label=label)
+    ax.plot(along, curve.mean, color="C0", label="posterior mean")
     ax.set_ylabel("y")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     figure = ax.get_figure(root=True)

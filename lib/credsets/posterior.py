@@ -1,6 +1,7 @@
 """The posterior of the curve: (2.3) at one scale, or a mixture of those over several."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -9,6 +10,7 @@ from scipy import special
 from credsets.inputs import Data, Floats
 from credsets.radius import weighted_chi2_quantile
 from credsets.scale.hierarchical import ScalePosterior
+from credsets.scale.noise import NoiseEstimate
 from credsets.solvers.protocol import Solver
 
 # A union over a range of scales is taken over this many of them.
@@ -17,12 +19,12 @@ MEMBERS = 257
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """A solver with its scales chosen. `noise_dof` is None if the noise level was given."""
+    """A solver with its scales chosen. `noise` is None if the noise level was given."""
 
     solver: Solver
     data: Data
     noise_sd: float
-    noise_dof: float | None
+    noise: NoiseEstimate | None
     ratios: Floats
     weights: Floats
     scales: ScalePosterior | None = None
@@ -45,28 +47,39 @@ class Posterior:
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         draws = np.empty((count, len(self.data.y)))
-        spread = np.full((count, 1), self.noise_sd)
-        if self.noise_dof is not None:
-            spread *= np.sqrt(self.noise_dof / rng.chisquare(self.noise_dof, (count, 1)))
         components = rng.choice(len(self.ratios), count, p=self.weights)
         for k in np.unique(components):
             ratio, chosen = self.ratios[k], np.flatnonzero(components == k)
             deviations = self.solver.deviations(ratio, len(chosen), rng)
-            draws[chosen] = self.solver.moments(ratio)[0] + spread[chosen] * deviations
+            draws[chosen] = self.solver.moments(ratio)[0] + self.noise_sd * deviations
         return draws
 
-    def quantile(self, level: float) -> float:
-        """Return the half-width, in standard deviations, of an interval at a fixed scale."""
-        tail = (1 - level) / 2
-        if self.noise_dof is None:
-            return -special.ndtri(tail)
-        return -special.stdtrit(self.noise_dof, tail)
+    @cached_property
+    def widening(self) -> float:
+        """The factor on the noise variance in the widths of credible sets; c stays as it is."""
+        return 1.0 if self.noise is None else self.noise.widening()
 
-    def radius(self, ratio: float, variance: Floats, level: float) -> float:
-        """Return r_n(c, level) of (2.7), given the rows' variances for unit noise."""
+    def widened_sd(self, ratio: float, x_new: Floats | None = None) -> Floats:
+        """Return the sd on which an interval at one scale is built."""
+        _, variance = self.solver.moments(ratio / self.widening, x_new)
+        return self.noise_sd * np.sqrt(self.widening * variance)
+
+    def quantile(self, level: float) -> float:
+        """Return the half-width, in standard deviations, of an interval at one scale."""
+        tail = (1 - level) / 2
+        if self.noise is None:
+            return -special.ndtri(tail)
+        return -special.stdtrit(self.noise.search.free, tail)
+
+    def radius(self, ratio: float, level: float, variance: Floats) -> float:
+        """Return r_n(c, level) of (2.7), given the rows' variances at this ratio."""
+        if self.widening > 1:
+            ratio /= self.widening
+            _, variance = self.solver.moments(ratio)
+        dof = None if self.noise is None else self.noise.search.free
         logdet = self.solver.ball_logdet(ratio)
-        square = weighted_chi2_quantile(logdet, level, variance.sum(), noise_dof=self.noise_dof)
-        return self.noise_sd * np.sqrt(square)
+        square = weighted_chi2_quantile(logdet, level, variance.sum(), noise_dof=dof)
+        return self.noise_sd * np.sqrt(self.widening * square)
 
     def credible_ratios(self, level: float) -> tuple[Floats, Floats]:
         """Return a few ratios across the central credible interval for the scale, and a matrix.

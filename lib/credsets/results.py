@@ -38,7 +38,9 @@ class Prediction:
     ) -> Interval:
         """Return pointwise credible intervals for the curve: (2.13), or (2.14) if hierarchical.
 
-        With an estimated noise level Student's quantile replaces the normal one.
+        With a given noise level this is mean ± M z sd. With an estimated one it is wider: it takes
+        Student's quantile, and the sd at the noise level of the stiffest fit within the 95%
+        likelihood interval. The difference fades as the data grow.
 
         Parameters
         ----------
@@ -70,18 +72,22 @@ class Prediction:
             if self._x_new is not None:
                 raise ValueError("noise_sd was given per point, so give it for these points too")
             noise_sd = posterior.data.row_noise_sd
-        noise_sd = posterior.noise_sd if noise_sd is None else noise_sd
-        noise = read_values(noise_sd if np.ndim(noise_sd) else [noise_sd], "noise_sd")
+        if noise_sd is None:
+            noise_sd = posterior.noise_sd * np.sqrt(posterior.widening)
+        noise = read_values(noise_sd if np.ndim(noise_sd) else np.ravel(noise_sd), "noise_sd")
         refuse(noise < 0, "noise_sd", "is negative")
         if len(noise) not in (1, len(self.mean)):
             raise ValueError(f"noise_sd has {len(noise)} rows for {len(self.mean)} points")
         return self._band(noise, *_read_levels(level, 1.0, None))
 
     def _band(self, noise: Floats, level: float, inflation: float, scale_level: float) -> Interval:
-        reach = inflation * self._posterior.quantile(level)
-        if self._posterior.scales is not None:
-            return union_of_intervals(self._posterior, self._x_new, noise, reach, scale_level)
-        width = reach * np.hypot(self.sd, noise)
+        posterior, sd = self._posterior, self.sd
+        reach = inflation * posterior.quantile(level)
+        if posterior.scales is not None:
+            return union_of_intervals(posterior, self._x_new, noise, reach, scale_level)
+        if posterior.widening > 1:
+            sd = posterior.widened_sd(posterior.ratios[0], self._x_new)
+        width = reach * np.hypot(sd, noise)
         return Interval(self.mean - width, self.mean + width)
 
 
@@ -127,9 +133,7 @@ class Fit(Prediction):
 
     def predict(self, x_new: ArrayLike) -> Prediction:
         """Return the posterior of the curve at new points, of the same kind as x, in any order."""
-        points = read_new_design(x_new, self._posterior.data)
-        mean, sd, _ = self._posterior.moments(points)
-        return Prediction(mean, sd, self._posterior, points)
+        return self._predict(read_new_design(x_new, self._posterior.data))
 
     def ball(
         self, level: float = 0.95, inflation: float = 1.0, *, scale_level: float | None = None
@@ -144,8 +148,8 @@ class Fit(Prediction):
     def sample(self, count: int = 1, rng: np.random.Generator | int | None = None) -> Floats:
         """Return posterior draws of the curve, with shape (count, rows).
 
-        Like the intervals, they allow for an estimated noise level, and so are Student's. A
-        hierarchical fit draws the scale from the nodes of its quadrature rule.
+        They have the fit's `mean` and `sd`, and so take its noise level for known. A hierarchical
+        fit draws the scale from the nodes of its quadrature rule.
         """
         return self._posterior.sample(read_count(count, "count"), np.random.default_rng(rng))
 
@@ -156,7 +160,7 @@ class Fit(Prediction):
         """
         from credsets.plotting import plot_fit
 
-        return plot_fit(self, self._posterior.data, level, ax)
+        return plot_fit(self, self._posterior.data, self._predict, level, ax)
 
     def summary(self) -> str:
         """Return a few lines that describe the fit."""
@@ -183,10 +187,14 @@ class Fit(Prediction):
     def __repr__(self) -> str:
         return self.summary()
 
+    def _predict(self, points: Floats) -> Prediction:
+        mean, sd, _ = self._posterior.moments(points)
+        return Prediction(mean, sd, self._posterior, points)
+
     def _explain_bound(self) -> str:
         if self.scale == 0:
             return "the scale is zero: the data show nothing beyond the prior's flat part"
-        if self._posterior.data.noise_sd is None and self._posterior.data.count - self.dof < 1e-3:
+        if self._posterior.noise is not None and self._posterior.noise.noiseless:
             return "no noise was found, so the curve interpolates; give noise_sd if there is some"
         return "the best scale lies at an end of the range searched"
 

@@ -67,7 +67,7 @@ def credible_ball(posterior: Posterior, level: float, inflation: float, scale_le
     for ratio in ratios:
         mean, variance = posterior.solver.moments(ratio)
         centres.append(mean)
-        radii.append(posterior.radius(ratio, variance, level))
+        radii.append(posterior.radius(ratio, level, variance))
     members = spread @ radii
     radius = inflation * float(members.max())
     return Ball(radius, level, inflation, np.array(centres), spread, members)
@@ -79,7 +79,10 @@ def union_of_intervals(
     """Return (2.14): the union over credible scales of mean ± reach × sd, with `noise_sd` added."""
     ratios, spread = posterior.credible_ratios(scale_level)
     means, variances = np.stack([posterior.solver.moments(r, x_new) for r in ratios], axis=1)
-    widths = reach * np.hypot(posterior.noise_sd * np.sqrt(variances), noise_sd)
+    sds = posterior.noise_sd * np.sqrt(variances)
+    if posterior.widening > 1:
+        sds = np.array([posterior.widened_sd(ratio, x_new) for ratio in ratios])
+    widths = reach * np.hypot(sds, noise_sd)
     low, high = np.empty((2, means.shape[1]))
     for start in range(0, len(low), BLOCK):
         block = np.s_[start : start + BLOCK]

@@ -111,7 +111,8 @@ def gauss_rule(t: Floats, masses: Floats) -> tuple[Floats, Floats]:
     centre = masses @ t
     offsets = np.arange(t[0] - 3, t[-1] + 3, 0.5)
     exact = masses @ special.expit(t[:, None] - offsets)
-    basis, diagonal, beside = np.sqrt(masses)[None], [0.0], []
+    basis, diagonal = np.sqrt(masses)[None], [0.0]
+    beside: list[float] = []
     while True:
         points, vectors = linalg.eigh_tridiagonal(diagonal, beside)
         points, weights = points + centre, vectors[0] ** 2
@@ -121,6 +122,6 @@ def gauss_rule(t: Floats, masses: Floats) -> tuple[Floats, Floats]:
         vector = (t - centre) * basis[-1]
         for _ in range(2):
             vector -= (basis @ vector) @ basis
-        beside.append(np.linalg.norm(vector))
+        beside.append(float(np.linalg.norm(vector)))
         basis = np.vstack([basis, vector / beside[-1]])
         diagonal.append((t - centre) @ basis[-1] ** 2)

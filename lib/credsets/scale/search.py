@@ -43,6 +43,11 @@ class Minimum:
     table: Table
     ties: tuple[float, float]
 
+    @property
+    def flat(self) -> bool:
+        """Whether the criterion has levelled off, as it does towards either limit of the scale."""
+        return bool(self.ties[1] - self.ties[0] > 1)
+
 
 class Search:
     """Values of a solver's forms, gathered as criteria need them and shared between criteria."""
@@ -72,7 +77,7 @@ class Search:
         dips = np.flatnonzero((values <= walls[:-2]) & (values <= walls[2:]))
         ties = t[values <= values.min() + valley.tolerance]
         if ties[-1] - ties[0] > 1:
-            dips = values.argmin(keepdims=True)
+            dips = np.array([values.argmin()])
         polished = [_polish(criterion, valley.table, start, low, high) for start in t[dips]]
         best = min(polished)[1]
         return Minimum(best, valley.table, (ties[0], ties[-1]))
@@ -147,7 +152,7 @@ class Search:
         nodes, logdet, quadratic = known[:, max(first - 4, 0) : last + 4]
         nodes, points, free = np.exp(nodes), np.exp(t), max(self.free, 1)
         root = extremes(nodes, np.exp(-logdet / free), points)
-        total = self.total or np.finfo(float).tiny
+        total = self.total or 1e-220  # y may lie exactly in the flat part
         share = extremes(nodes, np.maximum(quadratic / total, 1 / (1 + nodes)), points)
         return Table(t, free, np.log(root), np.log(share) + np.log(total))
 

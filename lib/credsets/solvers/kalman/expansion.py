@@ -36,7 +36,7 @@ class Expansion:
                 self._rigid = Summary(*(part[..., :1, :] for part in summaries))
             return summaries
         small = ratios <= self._limit
-        self._requests += np.count_nonzero(small)
+        self._requests += int(small.sum())
         if self._requests < 2 or not small.any():
             return self._runs.summarise(ratios)
         places = ratios[small, None, None] / self._limit

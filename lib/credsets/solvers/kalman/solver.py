@@ -36,7 +36,7 @@ class KalmanSolver:
             raise ValueError(f"x spans less than {1 / LARGEST:g}; rescale it")
         extent = extent or 1.0
         power = 2 * state.order - 1
-        self.largest = data.count * extent**power
+        self.largest = float(data.weights.sum()) * extent**power
         # The thesis's grid covers this share of the unit interval.
         share = (data.count if pinned else max(data.count - 1, 1)) / (data.count + 0.5)
         self.unit = (share / extent) ** power

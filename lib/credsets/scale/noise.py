@@ -1,0 +1,114 @@
+"""The noise level by restricted likelihood, and how much larger the data allow it to be."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize
+
+from credsets.inputs import LARGEST, Data, Floats
+from credsets.priors.protocol import Prior
+from credsets.scale.criteria import Estimate, check_reach, likelihood
+from credsets.scale.search import HIGHEST, LOWEST, Criterion, Search
+from credsets.scale.table import STEP, Terms
+
+# The rise in the criterion that marks a 95% likelihood interval.
+CAUTION = 3.841
+
+
+@dataclass(frozen=True)
+class NoiseEstimate:
+    """The joint maximum of the likelihood.
+
+    `noiseless` means that the likelihood grows all the way to no noise. `widening` computes the
+    factor, at least one, by which credible sets raise the noise variance.
+    """
+
+    best: Estimate
+    search: Search
+    noiseless: bool = False
+    widening: Callable[[], float] = lambda: 1.0
+
+
+def estimate_noise(
+    prior: Prior, data: Data, search: Search, bounds: tuple[float, float]
+) -> NoiseEstimate:
+    """Maximise the restricted likelihood over the noise variance and c within `bounds`."""
+    floor = _rounding_error(data) ** 2
+    found = _maximise(search, floor, bounds)
+    if found.noiseless:
+        # A row entered twice makes the likelihood unbounded at no noise, whatever the others say.
+        # Only where most rows repeat is that taken to show that there is none.
+        merged = _merge_repeats(data)
+        if max(search.solver.flat + 2, data.count / 2) <= merged.count < data.count:
+            return _maximise(Search(prior.solver(merged), merged.count), floor, bounds)
+    return found
+
+
+def _maximise(search: Search, floor: float, bounds: tuple[float, float]) -> NoiseEstimate:
+    free, largest = search.free, search.solver.largest
+    rigid = search.total / free  # the variance at scale zero
+    if rigid <= floor and bounds[0] == 0:
+        return NoiseEstimate(Estimate(0.0, 0.0, 0.0, at_bound=True), search)
+    rigid = max(rigid, floor)
+    check_reach(bounds[0], rigid, search)
+    stiffest = NoiseEstimate(Estimate(bounds[0], rigid, bounds[0] / rigid, at_bound=True), search)
+    if bounds[1] * largest <= np.exp(LOWEST + 1) * rigid:
+        return stiffest
+
+    def variance(t: Floats, terms: Terms) -> Floats:
+        least, most = np.multiply.outer(bounds, largest * np.exp(-t))
+        return np.clip(np.maximum(terms.quadratic / free, floor), least, most)
+
+    def criterion(t: Floats, terms: Terms) -> Floats:
+        best = variance(t, terms)
+        return likelihood(terms, best) + free * np.log(best / rigid)
+
+    found = search.minimise(criterion, LOWEST, HIGHEST)
+    if found.ties[0] == LOWEST:
+        return stiffest
+    t = np.array([found.ties[1] if found.flat else found.t])
+    noise, ratio = variance(t, found.table.at(t)).item(), np.exp(t).item() / largest
+    noiseless = found.flat or noise < 2 * floor
+    edges = [bound for bound in bounds if abs(ratio * noise - bound) < 1e-12 * bound]
+    best = Estimate(edges[0] if edges else ratio * noise, noise, ratio, noiseless or bool(edges))
+    return NoiseEstimate(best, search, noiseless, lambda: _widening(search, criterion, t.item()))
+
+
+def _widening(search: Search, criterion: Criterion, best: float) -> float:
+    """Return the growth of yᵀΣ⁻¹y from the best fit to the stiffest that the likelihood allows.
+
+    Student's quantile is exact if the split of the data into curve and noise is known. On few
+    points it is not: the best fit may even interpolate, and its intervals then have no width.
+    """
+    valley = search.resolve(criterion, LOWEST, best, CAUTION)
+    t = np.append(valley.t[valley.t < best], best)
+    values = criterion(t, valley.table.at(t))
+    limit = values[-1] + CAUTION
+
+    def excess(t: float) -> float:
+        return criterion(np.array([t]), valley.table.at(np.array([t]))).item() - limit
+
+    stiffest = t[np.argmax(values < limit)]
+    if excess(stiffest - STEP) > 0:
+        stiffest = optimize.brentq(excess, stiffest - STEP, stiffest, xtol=1e-10)
+    wide, narrow = valley.table.at(np.array([stiffest, best])).quadratic
+    return max(float(wide / narrow), 1.0)
+
+
+def _rounding_error(data: Data) -> float:
+    """Return the least noise level that can be told from the rounding of y."""
+    size = max(np.nanmax(data.y), -np.nanmin(data.y)) or 1.0
+    if size < 1 / LARGEST:
+        raise ValueError(f"y is below {1 / LARGEST:g} in size throughout; rescale it")
+    return float(4 * np.finfo(float).eps * size)
+
+
+def _merge_repeats(data: Data) -> Data:
+    """Give the first of each set of identical rows the weight of them all."""
+    observed = np.flatnonzero(data.weights)
+    rows = np.column_stack([data.x, data.y])[observed]
+    _, first, repeats = np.unique(rows, axis=0, return_index=True, return_counts=True)
+    weights = np.zeros_like(data.weights)
+    weights[observed[first]] = repeats
+    return replace(data, y=np.where(weights > 0, data.y, np.nan), weights=weights, count=len(first))
