@@ -40,12 +40,12 @@ class Design:
     @classmethod
     def from_data(cls, data: Data) -> "Design":
         rows = np.flatnonzero(data.weights)
-        x, point, counts = np.unique(data.x[rows], return_inverse=True, return_counts=True)
+        x, point = _distinct(data.x[rows])
         row_y, row_weights = data.y[rows], data.weights[rows]
         level = float(np.median(row_y[:: 1 + len(rows) // 1000]))  # any typical value will do
         weights = np.bincount(point, row_weights).astype(float, copy=False)
         y = np.bincount(point, row_weights * (row_y - level)) / weights
-        return cls(x, weights, y, level, np.r_[0, counts.cumsum()], rows, point)
+        return cls(x, weights, y, level, np.r_[0, np.bincount(point).cumsum()], rows, point)
 
     @property
     def span(self) -> float:
@@ -56,6 +56,19 @@ class Design:
         right = np.searchsorted(self.x, targets).clip(1, len(self.x) - 1)
         nearest = np.minimum(abs(targets - self.x[right - 1]), abs(self.x[right] - targets))
         return np.maximum(bandwidth, 2 * nearest)
+
+
+def _distinct(points: Floats) -> tuple[Floats, Indices]:
+    """Like `numpy.unique`, but 0.3 and 0.1 + 0.2 are one point: no slope can rest on that gap."""
+    order = np.argsort(points)
+    x = points[order]
+    typical = max(abs(x[len(x) // 4]), abs(x[-1 - len(x) // 4]))
+    # The cap keeps apart the points of a design that is itself only a few roundings wide.
+    rounding = np.minimum(1e-15 * np.maximum(abs(x[1:]), typical), 1e-9 * np.ptp(x) / len(x))
+    is_new = np.r_[True, np.diff(x) > rounding]
+    position = np.empty_like(order)
+    position[order] = is_new.cumsum() - 1
+    return x[is_new], position
 
 
 def estimate_noise_sd(data: Data, design: Design) -> float:

@@ -1,72 +1,70 @@
-"""Local fits from explicit weights: accurate on any window, at a cost of its size."""
-
-from collections.abc import Iterator
+"""Local fits from explicit weights: slower than running sums, but accurate on any window."""
 
 import numpy as np
 from scipy import sparse
 
 from ..inputs import Floats
-from .design import Design
+from .blocks import Nodes, condense
+from .design import Design, Indices
+from .orthogonal import Groups, orthonormal_polynomials
 from .windows import LocalFits, Windows
 
 ENTRIES_AT_ONCE = 2**15
 
 
 def fit_directly(design: Design, windows: Windows, order: int, power: int) -> LocalFits:
-    parts = [
-        (matrix @ design.y, matrix.power(2) @ (1 / design.weights), leverage)
-        for matrix, leverage in _batches(design, windows, order, power)
-    ]
-    return LocalFits(*map(np.concatenate, zip(*parts, strict=True)))
+    """Fit in O(log n) per window. The variance sums polynomials of degree 2 order + 4 power."""
+    nodes, starts, lengths = condense(design, windows, order + 2 * power + 1)
+    sizes = lengths.sum(axis=1)
+    mean, variance, leverage = np.empty((3, len(windows)))
+    for batch in _batches(sizes):
+        groups = Groups(sizes[batch])
+        members = Groups(lengths[batch].ravel()).count_from(starts[batch].ravel())
+        influence, leverage[batch] = _influence(
+            design, windows[batch], nodes, groups, members, order, power
+        )
+        mean[batch] = groups.total(influence * nodes.weighted_y[members])
+        variance[batch] = groups.total(influence**2 * nodes.weights[members])
+    return LocalFits(mean, variance, leverage)
 
 
 def weight_matrix(design: Design, windows: Windows, order: int, power: int) -> sparse.csr_array:
     """Row j holds the weights that the fit at target j gives to the design's responses."""
-    return sparse.vstack([matrix for matrix, _ in _batches(design, windows, order, power)])
+    nodes, parts = Nodes.of(design), []
+    for batch in _batches(windows.sizes):
+        part = windows[batch]
+        groups = Groups(part.sizes)
+        members = groups.count_from(part.start)
+        influence, _ = _influence(design, part, nodes, groups, members, order, power)
+        entries = (influence * design.weights[members], members, groups.edges)
+        parts.append(sparse.csr_array(entries, shape=(len(part), len(design.x))))
+    return sparse.vstack(parts)
 
 
-def _batches(
-    design: Design, windows: Windows, order: int, power: int
-) -> Iterator[tuple[sparse.csr_array, Floats]]:
-    cuts = np.flatnonzero(np.diff(windows.sizes.cumsum() // ENTRIES_AT_ONCE)) + 1
-    for batch in np.split(np.arange(len(windows)), cuts):
-        yield _weights(design, windows[batch], order, power)
+def _batches(sizes: Indices) -> list[Indices]:
+    cuts = np.flatnonzero(np.diff(sizes.cumsum() // ENTRIES_AT_ONCE)) + 1
+    return np.split(np.arange(len(sizes)), cuts)
 
 
-def _weights(
-    design: Design, windows: Windows, order: int, power: int
-) -> tuple[sparse.csr_array, Floats]:
-    """Point i gets the weight m_i sum_j q_j(x_i) q_j(target).
+def _influence(
+    design: Design,
+    windows: Windows,
+    nodes: Nodes,
+    groups: Groups,
+    members: Indices,
+    order: int,
+    power: int,
+) -> tuple[Floats, Floats]:
+    """Return each member's weight per unit of precision, and each window's leverage.
 
-    Here m is precision times kernel, and the polynomials q_j are orthonormal for it. Each comes
-    from the one before by Gram-Schmidt, so no ill-conditioned matrix of powers is ever formed.
-    All the windows lie end to end in one vector.
+    With polynomials q_j orthonormal for precision times kernel, that weight is
+    K(u) sum_j q_j(x) q_j(target).
     """
-    sizes = windows.sizes
-    edges = np.r_[0, sizes.cumsum()]
-
-    def spread(values: np.ndarray) -> np.ndarray:
-        return np.repeat(values, sizes)
-
-    def total(values: Floats) -> Floats:
-        return np.add.reduceat(values, edges[:-1])
-
-    points = np.arange(edges[-1]) + spread(windows.start - edges[:-1])
-    u = (design.x[points] - spread(windows.targets)) / spread(windows.bandwidths)
-    mass = design.weights[points] * np.maximum((1 - u) * (1 + u), 0) ** power
-    middle = design.x[windows.start + sizes // 2]
-    t, t_target = design.x[points] - spread(middle), windows.targets - middle
-
-    basis: list[tuple[Floats, Floats]] = []
-    q, q_target = np.ones_like(t), np.ones_like(t_target)
-    for _ in range(order + 1):
-        for earlier, earlier_target in 2 * basis:  # the second pass removes the first's rounding
-            overlap = total(mass * q * earlier)
-            q, q_target = q - spread(overlap) * earlier, q_target - overlap * earlier_target
-        norm = np.sqrt(total(mass * q * q))
-        basis.append((q / spread(norm), q_target / norm))
-        q, q_target = t * basis[-1][0], t_target * basis[-1][1]
-
-    weights = mass * sum(q * spread(q_target) for q, q_target in basis)
-    matrix = sparse.csr_array((weights, points, edges), shape=(len(windows), len(design.x)))
-    return matrix, np.sum([q_target**2 for _, q_target in basis], axis=0)
+    base, offset = nodes.base[members], nodes.offset[members]
+    u = (base - groups.spread(windows.targets) + offset) / groups.spread(windows.bandwidths)
+    kernel = np.maximum((1 - u) * (1 + u), 0) ** power
+    middle = design.x[windows.start + windows.sizes // 2]
+    t, target = base - groups.spread(middle) + offset, windows.targets - middle
+    q, q_target = orthonormal_polynomials(groups, t, nodes.weights[members] * kernel, order, target)
+    projection = sum(row * groups.spread(value) for row, value in zip(q, q_target, strict=True))
+    return kernel * projection, np.sum(q_target**2, axis=0)

@@ -99,8 +99,7 @@ def local_polynomial(
     ``order + 1`` consecutive points round t.
 
     After sorting, the cost is O(n) whatever the bandwidth. A window in which running sums would
-    lose more than six digits is solved directly, at a cost of its size; from about order 8 on
-    that is every window.
+    lose more than six digits is solved by orthogonal polynomials instead, in O(log n).
 
     Examples
     --------

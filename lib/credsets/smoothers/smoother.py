@@ -90,7 +90,7 @@ class Smoother:
         return LocalFits(mean, variance, leverage)
 
     def at_rows(self, estimate: Estimator) -> Curve:
-        if self.data.count < len(self.data.x):
+        if self.data.count < len(self.data.x):  # rows with no response lie off the design
             return self._curve(estimate, *np.unique(self.data.x, return_inverse=True))
         return self._curve(estimate, self.design.x, self.design.point_of_row)
 

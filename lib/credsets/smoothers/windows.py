@@ -50,6 +50,9 @@ class Windows:
         reach = bandwidth - rounding if power else bandwidth + rounding
         start = np.searchsorted(design.x, targets - reach, "left")
         stop = np.searchsorted(design.x, targets + reach, "right")
+        # Adding the reach to a target rounds, and can let in one point too many.
+        start += (start < stop) & (targets - design.x.take(start, mode="clip") > reach)
+        stop -= (start < stop) & (design.x[stop - 1] - targets > reach)
         observations = design.rows_before[stop] - design.rows_before[start]
         bandwidths = np.full(len(targets), bandwidth, float)
 

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import credsets as cs
-from credsets.smoothers import smoother
+from credsets.smoothers import direct, smoother
 
 POWERS = {"uniform": 0, "epanechnikov": 1, "biweight": 2}
 DESIGNS = {
@@ -74,6 +74,26 @@ def test_large_data_need_no_direct_solve_and_match_polyfit(order, bandwidth, mon
         assert_allclose(fit.mean[row], expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize(("order", "power"), [(0, 0), (1, 1), (2, 2), (4, 1)])
+def test_gauss_rules_stand_in_for_all_the_points(design, order, power):
+    rng = np.random.default_rng(6)
+    x = np.concatenate([DESIGNS[design](rng) for _ in range(20)])
+    kernel = list(POWERS)[power]
+    model = smoother.Smoother.read(x, rng.normal(size=3000), 1 + rng.random(3000), order, kernel)
+    windows = model.windows(rng.choice(x, 40), np.geomspace(0.01, 3, 40))
+    fits = direct.fit_directly(model.design, windows, order, power)
+    matrix = direct.weight_matrix(model.design, windows, order, power)
+    assert_allclose(fits.mean, matrix @ model.design.y, atol=1e-9)
+    assert_allclose(fits.variance, matrix.power(2) @ (1 / model.design.weights), rtol=1e-8)
+
+
+def test_a_bandwidth_of_a_few_rounding_errors_leaves_a_line_alone():
+    steps = np.arange(40.0)
+    fit = cs.local_polynomial(1 + steps * 2.0**-52, steps, 0.9 * 2.0**-52, order=2, noise_sd=1)
+    assert_allclose([fit.mean, fit.sd], [steps, np.ones(40)], atol=1e-12)
+
+
 def test_a_window_too_small_interpolates():
     x, y = np.array([0, 1, 1, 5, 9.0]), np.array([2, 3, 5, 0, 7.0])
     fit = cs.local_polynomial(x, y, 0.1, noise_sd=1)
@@ -126,6 +146,17 @@ class TestBothSmoothers:
         x = np.r_[np.linspace(0, 1, 50), np.linspace(9, 10, 50)]
         targets = np.linspace(-30, 40, 141)
         assert_allclose(smooth(x, 3 - 2 * x).predict(targets).mean, 3 - 2 * targets, atol=1e-9)
+
+    def test_ties_blurred_by_rounding_are_ties(self, smooth):
+        rng = np.random.default_rng(7)
+        x, y = 0.1 * rng.integers(0, 4, (2, 200)).sum(axis=0) - 0.3, rng.normal(size=200)
+        x[::2] = x[::2].round(1)
+        assert len(set(x)) > 7
+        blurred, clean = (
+            smooth(points, y + 9 * np.sin(20 * x), order=2) for points in (x, x.round(1))
+        )
+        between = np.linspace(-0.29, 0.29, 10)
+        assert_allclose(blurred.predict(between).mean, clean.predict(between).mean, atol=1e-9)
 
     def test_constant_responses_have_no_noise(self, smooth):
         fit = smooth(range(9), [0.1] * 9)
