@@ -15,7 +15,7 @@ from .results import Fit, Prediction
 from .scale.hierarchical import InverseGamma, ScalePosterior
 from .sequence import grid, scale_interval
 from .sets import Ball, Interval
-from .smoothers import lepski, local_polynomial
+from .smoothers import lepski, local_polynomial, wavelet_posterior
 from .studies import Coverage, coverage
 
 __all__ = [
@@ -43,4 +43,5 @@ __all__ = [
     "local_polynomial",
     "scale_interval",
     "sequence",
+    "wavelet_posterior",
 ]
