@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -13,6 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from claimbook.seeds import book_seed
 
@@ -29,19 +31,26 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
+def private_sockets(folder: str) -> dict[str, str]:
+    """Kernel manager settings. Kernels that start together can race for a TCP port."""
+    return {"transport": "ipc", "ip": f"{folder}/kernel"}
+
+
 def execute(path: Path) -> NotebookNode:
     """Run one notebook in a fresh kernel. Anything written to stderr, a warning say, fails it."""
     notebook = nbformat.read(path, as_version=4)
-    client = NotebookClient(
-        notebook,
-        timeout=CELL_TIMEOUT,
-        record_timing=False,
-        extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
-    )
-    try:
-        client.execute(cwd=path.parent, env=os.environ | KERNEL_ENVIRONMENT)
-    except CellExecutionError as error:
-        raise ChapterFailed(f"{path.name}: {error}") from None
+    with tempfile.TemporaryDirectory() as folder:
+        client = NotebookClient(
+            notebook,
+            timeout=CELL_TIMEOUT,
+            record_timing=False,
+            config=Config(KernelManager=private_sockets(folder)),
+            extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
+        )
+        try:
+            client.execute(cwd=path.parent, env=os.environ | KERNEL_ENVIRONMENT)
+        except CellExecutionError as error:
+            raise ChapterFailed(f"{path.name}: {error}") from None
     for cell in code_cells(notebook):
         for output in cell.outputs:
             if output.get("name") == "stderr":

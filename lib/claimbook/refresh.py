@@ -18,12 +18,14 @@ def keep_plain_text(notebook: NotebookNode) -> None:
                 output.metadata = {}
 
 
-def refresh(root: Path, paths: list[Path]) -> None:
+def refresh(root: Path, names: list[str]) -> None:
+    """Run the named notebooks, or all of them, and store their plain outputs."""
+    everything = [*root.glob("chapters/*.ipynb"), *root.glob("chapters/[!.]*/*.ipynb")]
+    paths = [root / name for name in names] or sorted(everything)
     for path, notebook in run_chapters(root, paths, print).items():
         keep_plain_text(notebook)
         nbformat.write(notebook, path)
 
 
 if __name__ == "__main__":
-    here = Path.cwd()
-    refresh(here, [here / name for name in sys.argv[1:]] or sorted(here.glob("chapters/*/*.ipynb")))
+    refresh(Path.cwd(), sys.argv[1:])

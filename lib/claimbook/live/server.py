@@ -28,13 +28,14 @@ class Files(JupyterHandler, web.StaticFileHandler):
     """Static files for the token's holder. Pages gain the scripts that make them live."""
 
     async def get(self, path: str, include_body: bool = True) -> None:
+        self.path = self.parse_url_path(path)
         if not self.current_user or not self.check_origin():
             self.set_status(403)
             self.write("Open the address that `make live` printed, token included.")
         elif not path.endswith(".html"):
             await web.StaticFileHandler.get(self, path, include_body)
         elif file := self.validate_absolute_path(
-            self.root, self.get_absolute_path(self.root, path)
+            self.root, self.get_absolute_path(self.root, self.path)
         ):
             token = escape(self.token or "")
             scripts = (

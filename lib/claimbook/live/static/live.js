@@ -62,7 +62,8 @@
       kernelOptions: { kernelName: "python3", path: `/${crypto.randomUUID()}.ipynb` },
     });
     const server = await api.connectToJupyter(config).ready;
-    const renderers = api.makeRenderMimeRegistry();
+    // Given a config, Thebe fetches a second MathJax from a CDN; given no address, it drops LaTeX.
+    const renderers = api.makeRenderMimeRegistry({ mathjaxUrl: "unused", mathjaxConfig: "" });
     const session = await server.startNewSession(renderers);
     const blocks = cells.map((cell, k) => ({ id: `cell-${k}`, source: cell.original }));
     const notebook = api.setupNotebookFromBlocks(blocks, config, renderers);
