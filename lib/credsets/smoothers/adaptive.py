@@ -47,7 +47,7 @@ def lepski(
     x: ArrayLike,
     y: ArrayLike,
     *,
-    order: int = 1,
+    order: int = 2,
     kernel: str = "epanechnikov",
     noise_sd: ArrayLike | None = None,
     constant: float = 3.0,
@@ -66,7 +66,8 @@ def lepski(
     Parameters
     ----------
     x, y, order, kernel, noise_sd
-        As for `local_polynomial`. The rule adapts to smoothness up to ``order + 1``.
+        As for `local_polynomial`. The rule adapts to smoothness up to ``order + 1``. It accepts
+        a bias of several standard deviations, so parabolas serve it better than lines.
     constant : float
         The c above. The rate in the supremum norm takes 3 to cover every smoothness; mean
         squared error at a point takes 2. Less follows the data more closely, at a risk of spikes.

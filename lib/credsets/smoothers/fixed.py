@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ..inputs import Floats, read_design, read_new_design, read_number
 from .direct import weight_matrix
-from .smoother import Curve, Smoother
+from .smoother import Curve, Estimator, Smoother
 
 # Candidate bandwidths differ by this factor; near its minimum the risk is flat.
 SEARCH_STEP = 2**0.5
@@ -34,12 +34,11 @@ class LocalPolynomialFit:
     bandwidth: float
     noise_sd: float | Floats
     _smoother: Smoother = field(repr=False)
-    _chosen: bool = field(repr=False)
+    _estimate: Estimator = field(repr=False)
 
     def predict(self, x_new: ArrayLike) -> Curve:
         """Estimate the curve at other points, each by its own exact fit."""
-        estimate = partial(_estimate, self._smoother, self.bandwidth, self._chosen)
-        return self._smoother.at(x_new, estimate)
+        return self._smoother.at(x_new, self._estimate)
 
     def weights(self, x_new: ArrayLike) -> sparse.csr_array:
         """Return the sparse matrix W with ``predict(x_new).mean == W @ y``.
@@ -53,9 +52,7 @@ class LocalPolynomialFit:
         array([[ 5.,  2., -1.,  0.]])
         """
         smoother, data, design = self._smoother, self._smoother.data, self._smoother.design
-        targets = read_new_design(x_new, data)
-        bandwidth = design.across_gaps(self.bandwidth, targets) if self._chosen else self.bandwidth
-        windows = smoother.windows(targets, bandwidth)
+        windows = smoother.windows(read_new_design(x_new, data), self.predict(x_new).bandwidth)
         shares = data.weights[design.rows] / design.weights[design.point_of_row]
         merge_ties = sparse.csr_array(
             (shares, (design.point_of_row, design.rows)), shape=(len(design.x), len(data.x))
@@ -85,7 +82,7 @@ def local_polynomial(
     bandwidth : float or timedelta, optional
         The half-width h of the window, in the units of x (days, for dates). By default it
         minimises Mallows's estimate of the risk over a geometric grid, and is widened at a t
-        that is further than h/2 from the data.
+        that is further than h/2 from the data or where the fit would be noisier than they are.
     order : int
         The degree of the polynomial.
     kernel : {"epanechnikov", "uniform", "biweight"}
@@ -109,11 +106,11 @@ def local_polynomial(
     array([6.25, 0.25])
     """
     smoother = Smoother.read(x, y, noise_sd, order, kernel)
-    chosen = bandwidth is None
     width = _least_risk_bandwidth(smoother) if bandwidth is None else _read_bandwidth(bandwidth)
-    curve = smoother.at_rows(partial(_estimate, smoother, width, chosen))
+    estimate = partial(_widened if bandwidth is None else _as_given, smoother, width)
+    curve = smoother.at_rows(estimate)
     noise = smoother.reported_noise_sd
-    return LocalPolynomialFit(curve.mean, curve.sd, width, noise, smoother, chosen)
+    return LocalPolynomialFit(curve.mean, curve.sd, width, noise, smoother, estimate)
 
 
 def _read_bandwidth(bandwidth: ArrayLike) -> float:
@@ -123,12 +120,32 @@ def _read_bandwidth(bandwidth: ArrayLike) -> float:
     return read_number(days_or_units, "bandwidth", above=0)
 
 
-def _estimate(
-    smoother: Smoother, bandwidth: float, widen: bool, targets: Floats
+def _as_given(
+    smoother: Smoother, bandwidth: float, targets: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    widths = smoother.design.across_gaps(bandwidth, targets) if widen else bandwidth
-    fits = smoother.fit(smoother.windows(targets, widths))
-    return fits.mean, fits.variance, np.broadcast_to(widths, targets.shape)
+    fits = smoother.fit(smoother.windows(targets, bandwidth))
+    return fits.mean, fits.variance, np.full(len(targets), bandwidth)
+
+
+def _widened(
+    smoother: Smoother, bandwidth: float, targets: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Off the design, a few close points on one side would extrapolate wildly: reach past them.
+
+    At a design point the fit is never noisier than the response there, so nothing changes.
+    """
+    design = smoother.design
+    widths = design.across_gaps(bandwidth, targets)
+    allowed = (1 + 1e-6) * np.interp(targets, design.x, 1 / design.weights)
+    widest = 2 * np.maximum(targets - design.x[0], design.x[-1] - targets)
+    mean, variance = np.empty((2, len(targets)))
+    noisy = np.arange(len(targets))
+    while noisy.size:
+        windows = smoother.windows(targets[noisy], widths[noisy])
+        mean[noisy], variance[noisy], _ = smoother.fit(windows)
+        noisy = noisy[(variance[noisy] > allowed[noisy]) & (widths[noisy] < widest[noisy])]
+        widths[noisy] *= SEARCH_STEP
+    return mean, variance, widths
 
 
 def _least_risk_bandwidth(smoother: Smoother) -> float:

@@ -45,7 +45,9 @@ def test_a_constant_is_found_up_to_the_ends_and_the_printed_rule_chases_noise():
     x = np.linspace(0, 1, 5000)
     y = 7 + np.random.default_rng(0).normal(size=5000)
     # A line through 5000 points has a standard deviation of about 0.03 at the ends.
-    repaired, printed = (cs.lepski(x, y, rule=rule).mean for rule in ("repaired", "printed"))
+    repaired, printed = (
+        cs.lepski(x, y, order=1, rule=rule).mean for rule in ("repaired", "printed")
+    )
     assert abs(repaired - 7).max() < 5 * 0.03 < abs(printed - 7).max()
 
 

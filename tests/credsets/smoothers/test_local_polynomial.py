@@ -103,6 +103,18 @@ def test_a_window_too_small_interpolates():
     assert_allclose(fit.sd, [1, 0.5**0.5, 0.5**0.5, 1, 1])
 
 
+def test_the_default_is_nowhere_noisier_than_an_observation_between_the_data():
+    rng = np.random.default_rng(8)
+    x = rng.random(100)
+    y = np.floor(7 * x) % 2 + 0.05 * rng.normal(size=100)
+    between = np.linspace(x.min(), x.max(), 2000)
+    chosen = cs.local_polynomial(x, y, noise_sd=0.05)
+    given = cs.local_polynomial(x, y, chosen.bandwidth, noise_sd=0.05)
+    assert chosen.predict(between).sd.max() <= 0.05 * (1 + 1e-6) < given.predict(between).sd.max()
+    assert_allclose(chosen.mean, given.mean)
+    assert_allclose(chosen.weights(between) @ y, chosen.predict(between).mean, atol=1e-9)
+
+
 def test_the_default_bandwidth_minimises_the_dense_risk_estimate():
     rng = np.random.default_rng(2)
     x = rng.random(200).round(2)
@@ -179,9 +191,9 @@ class TestBothSmoothers:
     @pytest.mark.parametrize(
         ("x", "options", "message"),
         [
-            ([1, 1, 1], {}, "2 distinct x"),
+            ([1, 1, 1], {"order": 0}, "2 distinct x"),
             ([1, 2, 3], {"order": 3}, "4 distinct x"),
-            ([1, 2], {}, "at least 3 observations"),
+            ([1, 2], {"order": 1}, "at least 3 observations"),
             ([1, 2, 3], {"order": -1}, "order must be at least 0"),
             ([1, 2, 3], {"kernel": "gaussian"}, "kernel must be one of"),
         ],
