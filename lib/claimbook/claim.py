@@ -46,7 +46,9 @@ class AssertionChecks(Checks):
         return self._fault(Erratum("misprint", printed, repair, example, downstream, self._key))
 
     def _remark(self, summary: str, title: str, text: str) -> None:
-        id = self._record.id
+        id, keys = self._record.id, list(self._record.assertions)
+        if len(keys) > 1:
+            title = f"Assertion {keys.index(self._key) + 1}: {title.lower()}"
         publish(f"{id}: {summary}", cards.remark(title, text), {"adds_to": id})
 
     def _fault(self, erratum: Erratum) -> Checks:

@@ -55,7 +55,8 @@ def limit(
     for share, step in within.items():
         detail += f"; within {share} from {variable} = {number(step, 3)}"
     span = [float(steps[0]), float(steps[len(error) - 1])]
-    return Finding(holds, a.size, detail, {"variable": variable, "span": span, "within": within})
+    grid = {"variable": variable, "span": span, "terms": len(error)}
+    return Finding(holds, a.size, detail, grid | {"relative": bool(b.all()), "within": within})
 
 
 def rate(

@@ -1,5 +1,6 @@
 """The map of the argument: a clickable graph of which claim uses which."""
 
+import re
 import textwrap
 
 import pygraphviz
@@ -24,9 +25,9 @@ def claims_map(catalogue: Catalogue, *prefixes: str) -> str:
     chosen = [r for r in records.values() if catalogue.pages[r.anchor].startswith(prefixes or "")]
     name = "map-" + "-".join(prefixes).replace("/", "-")
     graph = pygraphviz.AGraph(
-        directed=True, id=name, rankdir="LR", nodesep=0.12, ranksep=0.35, bgcolor="transparent"
+        directed=True, id=name, rankdir="LR", nodesep=0.12, ranksep=0.25, bgcolor="transparent"
     )
-    graph.node_attr.update(shape="box", fontname="Helvetica", fontsize=9, margin="0.09,0.04")
+    graph.node_attr.update(shape="box", fontname="Helvetica", fontsize=10, margin="0.07,0.04")
     graph.edge_attr.update(color="#667085", arrowsize=0.6)
     inside = {record.id for record in chosen}
     for record in [*chosen, *(records[id] for r in chosen for id in r.uses)]:
@@ -39,6 +40,8 @@ def claims_map(catalogue: Catalogue, *prefixes: str) -> str:
                 graph.remove_edge(used, record.id)
     svg = graph.draw(format="svg", prog="dot").decode()
     svg = svg[svg.index("<svg") :].replace("xlink:href", "href")
+    # Shrink to fit the page while the words stay legible; beyond that, scroll.
+    svg = re.sub(r'width="(\d+)pt"', r'\g<0> style="max-width:100%;min-width:\1px"', svg, count=1)
     return f'<div class="cb-map" tabindex="0" role="group" aria-label="Map of claims">{svg}</div>'
 
 
@@ -53,12 +56,12 @@ def _reaches_indirectly(graph: pygraphviz.AGraph, start: str, goal: str) -> bool
 
 
 def _node(record: Record, inside: bool) -> dict[str, str]:
-    name = record.heading if inside else record.label or record.title
-    status = f"{MARKS[record.verdict]} {record.verdict}"
-    if record.proof != "none":
-        status += f", proof: {record.proof}"
+    name = record.label or record.title
+    lines = [*textwrap.wrap(name, 18), f"{MARKS[record.verdict]} {record.verdict}"]
+    if record.proof != "none" and inside:
+        lines.append(f"proof: {record.proof}")
     return {
-        "label": "\\n".join([*textwrap.wrap(name, 26), status]),
+        "label": "\\n".join(lines),
         "href": f"#{record.anchor}",
         "tooltip": record.heading,
         "style": f"filled,{BORDERS[record.proof]}{'' if inside else ',rounded'}",
