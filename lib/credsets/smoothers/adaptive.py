@@ -25,11 +25,12 @@ class LepskiFit(Curve):
 
     Attributes
     ----------
-    noise_sd : float or ndarray
+    noise_sd
         The noise level, as given or estimated.
-    candidates, thresholds : ndarray
-        The bandwidths that were compared, widest first, and how many of its own standard
-        deviations each allows a wider estimate to differ from it.
+    candidates
+        The bandwidths that were compared, widest first.
+    thresholds
+        By how many of its own standard deviations each allows a wider estimate to differ.
     """
 
     noise_sd: float | Floats

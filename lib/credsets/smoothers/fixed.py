@@ -21,11 +21,13 @@ class LocalPolynomialFit:
 
     Attributes
     ----------
-    mean, sd : ndarray
-        The estimate at each row of the data and its standard deviation; see `Curve`.
-    bandwidth : float
+    mean
+        The estimate at each row of the data.
+    sd
+        Its standard deviation, as in `Curve`.
+    bandwidth
         The half-width of the window, as given or chosen.
-    noise_sd : float or ndarray
+    noise_sd
         The noise level, as given or estimated.
     """
 

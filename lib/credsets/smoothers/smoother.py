@@ -25,12 +25,12 @@ class Curve:
 
     Attributes
     ----------
-    mean : ndarray
+    mean
         The estimate of the curve.
-    sd : ndarray
+    sd
         Its standard deviation over repeated noise, with the bandwidth held fixed. It includes
         neither the bias nor the noise of a new observation.
-    bandwidth : ndarray
+    bandwidth
         The half-width of the window at each point.
     """
 
