@@ -25,11 +25,11 @@ class LepskiFit(Curve):
 
     Attributes
     ----------
-    noise_sd
+    noise_sd : float or ndarray
         The noise level, as given or estimated.
-    candidates
+    candidates : ndarray
         The bandwidths that were compared, widest first.
-    thresholds
+    thresholds : ndarray
         By how many of its own standard deviations each allows a wider estimate to differ.
     """
 

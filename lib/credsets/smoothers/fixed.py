@@ -21,13 +21,13 @@ class LocalPolynomialFit:
 
     Attributes
     ----------
-    mean
+    mean : ndarray
         The estimate at each row of the data.
-    sd
+    sd : ndarray
         Its standard deviation, as in `Curve`.
-    bandwidth
+    bandwidth : float
         The half-width of the window, as given or chosen.
-    noise_sd
+    noise_sd : float or ndarray
         The noise level, as given or estimated.
     """
 

@@ -25,12 +25,12 @@ class Curve:
 
     Attributes
     ----------
-    mean
+    mean : ndarray
         The estimate of the curve.
-    sd
+    sd : ndarray
         Its standard deviation over repeated noise, with the bandwidth held fixed. It includes
         neither the bias nor the noise of a new observation.
-    bandwidth
+    bandwidth : ndarray
         The half-width of the window at each point.
     """
 
