@@ -29,8 +29,13 @@ pdf: .venv/installed
 refresh: .venv/installed
 	$(BIN)/python -m claimbook.refresh
 
-bench: .venv/peers-installed
+bench: .venv/installed
+	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks
+
+mutate: .venv/installed
+	$(BIN)/python -m pip install --quiet -r benchmarks/mutation/requirements.txt
+	$(BIN)/python -m benchmarks.mutation --seed $(SEED)
 
 clean:
 	rm -rf _build
@@ -38,8 +43,4 @@ clean:
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
-	touch $@
-
-.venv/peers-installed: benchmarks/requirements.txt .venv/installed
-	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
 	touch $@
