@@ -6,7 +6,8 @@ Nothing here imports pandas, and nothing writes to the caller's arrays.
 import datetime
 import decimal
 import numbers
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ Floats = NDArray[np.float64]
 
 # Squares and cubes of the data must stay inside the range of a double.
 LARGEST = 1e60
+
+_NUMERAL = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Data:
         The earliest date, if x held dates.
     row_noise_sd : ndarray or None
         The noise level of each row, if it was given per point.
+    labels : (str, str)
+        The names of x and y, for the axes of a plot.
     """
 
     x: Floats
@@ -48,6 +53,7 @@ class Data:
     count: int
     origin: np.datetime64 | None = None
     row_noise_sd: Floats | None = None
+    labels: tuple[str, str] = ("x", "y")
 
 
 def read_data(
@@ -74,11 +80,13 @@ def read_data(
     if count == 0:
         raise ValueError("y has no observed values")
     weights = observed.astype(float)
+    labels = str(getattr(x, "name", None) or "x"), str(getattr(y, "name", None) or "y")
+    data = Data(points, values, weights, None, count, origin, labels=labels)
     if noise_sd is None:
-        return Data(points, values, weights, None, count, origin)
+        return data
     if np.ndim(noise_sd) == 0:
         level = read_number(noise_sd, "noise_sd", above=1 / LARGEST, below=LARGEST)
-        return Data(points, values, weights, level, count, origin)
+        return replace(data, noise_sd=level)
 
     levels = read_values(noise_sd, "noise_sd", missing=True)
     if len(levels) != len(values):
@@ -87,8 +95,8 @@ def read_data(
     refuse(levels <= 0, "noise_sd", "is not positive")
     refuse(levels < 1 / LARGEST, "noise_sd", f"is below {1 / LARGEST:g}")
     weights[observed] = levels[observed] ** -2.0
-    precision = weights.sum() / count
-    return Data(points, values, weights / precision, float(precision**-0.5), count, origin, levels)
+    precision = float(weights.sum()) / count
+    return replace(data, weights=weights / precision, noise_sd=precision**-0.5, row_noise_sd=levels)
 
 
 def read_design(
@@ -127,10 +135,13 @@ def read_values(values: ArrayLike, name: str, *, missing: bool = False) -> Float
 def read_number(value: Any, name: str, *, above: float = -np.inf, below: float = np.inf) -> float:
     """Return one real number strictly between `above` and `below`."""
     array = _as_array(value, name)
-    if array.ndim or array.dtype.kind not in "iuf":
+    if value is None or array.ndim or array.dtype.kind not in "iuf":
         raise TypeError(f"{name} must be one real number, not {value!r}")
+    if not np.isfinite(array):
+        raise ValueError(f"{name} must be finite, not {value}")
     if not above < float(array) < below:
-        raise ValueError(f"{name} must be above {above:g} and below {below:g}, not {value}")
+        limits = f"above {above:g}" + (f" and below {below:g}" if below < np.inf else "")
+        raise ValueError(f"{name} must be {limits}, not {value}")
     return float(array)
 
 
@@ -174,19 +185,36 @@ def _as_array(values: Any, name: str) -> NDArray[Any]:
         blank = array.dtype.type("NaT") if array.dtype.kind in "Mm" else np.nan
         array = np.where(np.ma.getmaskarray(values), blank, array)
     if array.dtype.kind not in "biufMm":
-        array = _from_objects(np.asarray(values if array.dtype.kind in "US" else array, "O"), name)
+        # numpy turns the numbers in a list that also holds text into text, so look again.
+        array = _from_objects(np.asarray(values if array.dtype.kind == "U" else array, "O"), name)
     if array.dtype.kind == "M" and np.datetime_data(array.dtype)[0] in ("Y", "M"):
         return array.astype("datetime64[D]")
     return array
 
 
 def _from_objects(objects: NDArray[Any], name: str) -> NDArray[Any]:
+    _refuse_text(objects, name)
     items = [_from_object(item, name, index) for index, item in np.ndenumerate(objects)]
     kind = next((type(item) for item in items if item is not None), float)
     mixed = [item is not None and type(item) is not kind for item in items]
     refuse(np.reshape(mixed, objects.shape), name, "mixes numbers, dates or durations")
     blank = np.nan if kind is float else kind("NaT")
     return np.reshape([blank if item is None else item for item in items], objects.shape)
+
+
+def _refuse_text(objects: NDArray[Any], name: str) -> None:
+    """One stray cell makes a whole column text, so blame the first that is not even a number."""
+    texts = [(index, item) for index, item in np.ndenumerate(objects) if isinstance(item, str)]
+    if texts:
+        index, text = next((pair for pair in texts if not _NUMERAL.fullmatch(pair[1])), texts[0])
+        raise TypeError(
+            f"{name} is text{_place(index)}: {text!r}; convert it to numbers or dates, "
+            "as pandas.to_numeric, pandas.to_datetime and numpy.datetime64 do"
+        )
+
+
+def _place(index: tuple[int, ...]) -> str:
+    return f" at position {index[0]}" if index else ""
 
 
 def _from_object(item: Any, name: str, index: tuple[int, ...]) -> Any:
@@ -204,8 +232,7 @@ def _from_object(item: Any, name: str, index: tuple[int, ...]) -> Any:
         return np.timedelta64(item)
     if isinstance(item, numbers.Real | decimal.Decimal | np.bool_):
         return None if np.isnan(float(item)) else float(item)
-    where = f" at position {index[0]}" if index else ""
-    raise TypeError(f"{name} is not a real number{where}: {item!r}")
+    raise TypeError(f"{name} is not a real number{_place(index)}: {item!r}")
 
 
 def _as_points(array: NDArray[Any], name: str, dimension: int | None) -> Floats:

@@ -40,22 +40,28 @@ def plot_fit(
 
     if ax is None:
         _, (ax, below) = plt.subplots(2, sharex=True, height_ratios=(3, 1), layout="constrained")
-        below.plot(x, fit.residuals / np.where(fit.noise_sd == 0, 1, fit.noise_sd), **dots)
+        below.plot(x, _standardised_residuals(fit), **dots)
         below.axhline(0, color="C0", lw=1)
-        below.set(xlabel="x", ylabel="residual / noise sd")
+        below.set(xlabel=data.labels[0], ylabel="residual / its sd")
     else:
-        ax.set_xlabel("x")
+        ax.set_xlabel(data.labels[0])
 
     ax.plot(x, data.y, **dots, label="data", zorder=1)
     for band, alpha, name in bands:
         label = f"{100 * level:g}% for {name}"
         ax.fill_between(along, band.low, band.high, color="C0", alpha=alpha, lw=0, label=label)
     ax.plot(along, curve.mean, color="C0", label="posterior mean")
-    ax.set_ylabel("y")
+    ax.set_ylabel(data.labels[1])
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     figure = ax.get_figure(root=True)
     assert figure is not None
     return figure
+
+
+def _standardised_residuals(fit: "Fit") -> Floats:
+    """A point that pulls the curve to itself has a residual of smaller variance than the noise."""
+    variance = fit.noise_sd**2 - fit.sd**2
+    return fit.residuals / np.sqrt(np.where(variance > 1e-9 * fit.noise_sd**2, variance, np.nan))
 
 
 def _as_given(x: Floats, data: Data) -> np.ndarray:

@@ -30,11 +30,16 @@ def extremes(nodes: Floats, values: Floats, points: Floats) -> Floats:
     array([0.5008, 0.4975])
     """
     count, r = len(nodes), np.concatenate([nodes, points])
-    # If no Stieltjes function takes these values, they are less accurate than was assumed.
-    for error in ROUNDING * 50.0 ** np.arange(8):
-        pair = _narrow(r, values, error)
-        if np.all(np.abs(pair[:, :count] - values) <= 8 * error * values):
-            return pair[:, count:]
+    # Rounding can leave the values just short of those of any Stieltjes function. Lending them a
+    # small one, with a term for each node, makes room; it is taken back at the end.
+    loan = (values * nodes) @ (1 / np.add.outer(nodes, r))
+    # If the values still fit none, they are less accurate than was assumed.
+    for error in ROUNDING * 30.0 ** np.arange(8):
+        lent, start = 10 * error * loan, 1 + 10 * error * values.sum()
+        raised = (values + lent[:count]) / start
+        pair = _narrow(r, raised, error)
+        if np.all(np.abs(pair[:, :count] - raised) <= 8 * error * raised):
+            return start * pair[:, count:] - lent[count:]
     raise ArithmeticError("the likelihood cannot be computed accurately enough for these data")
 
 

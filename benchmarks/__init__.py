@@ -1,0 +1,1 @@
+"""The engine beside its peers: run `python -m benchmarks`."""

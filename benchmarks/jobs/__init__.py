@@ -1,0 +1,1 @@
+"""Each module here lists its comparisons in `JOBS`, and is found without being registered."""

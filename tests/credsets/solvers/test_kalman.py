@@ -1,0 +1,85 @@
+"""The lock-step filter against the textbook one, run with digits to spare."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import credsets as cs
+from credsets.inputs import read_data
+
+textbook = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/reference.py"))["smooth"]
+
+PRIORS = [
+    kind(pinned) for kind in (cs.BrownianMotion, cs.IntegratedBrownianMotion) for pinned in (0, 1)
+]
+DESIGNS = {
+    "uniform": lambda u: u,
+    "ties": lambda u: np.round(4 * u),
+    "mostly one tie": lambda u: np.where(u < 0.9, 0.5, u),
+    "near ties, at the ends too": lambda u: np.round(6 * u) + 1e-12 * np.sin(1e3 * u) ** 2,
+    "twelve decades": lambda u: 10 ** (-12 * u),
+    "twelve decades, mirrored": lambda u: 1 - 10 ** (-12 * u),
+}
+
+
+def reference(prior, x, y, noise_sd, scale, digits):
+    integrated = isinstance(prior, cs.IntegratedBrownianMotion)
+    return textbook(
+        x, y, noise_sd, scale, integrated=integrated, pinned=prior.pinned, digits=digits
+    )
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e-3, 1e4, 1e30])
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("prior", PRIORS, ids=repr)
+def test_awkward_designs_match_high_precision(prior, design, scale):
+    rng = np.random.default_rng(0)
+    x, y, sd = DESIGNS[design](rng.random(90)), rng.normal(size=90), 10 ** rng.uniform(-1, 1, 90)
+    x_new = np.array([0, 0.3, 0.49, 1e3, x[0]])
+    y_none = np.full(5, np.nan)
+    exact = reference(prior, np.r_[x, x_new], np.r_[y, y_none], np.r_[sd, sd[:5]], scale, 300)
+    fit = cs.fit(x, y, prior=prior, noise_sd=sd, scale=scale)
+    new = fit.predict(x_new)
+    assert np.all(np.abs(np.r_[fit.mean, new.mean] - exact.mean) <= 1e-9 * (1 + exact.sd))
+    assert_allclose(np.r_[fit.sd, new.sd], exact.sd, rtol=1e-9)
+
+    data = read_data(x, y, sd)
+    logdet, quadratic = prior.solver(data).forms(np.array([scale / data.noise_sd**2]))
+    assert_allclose(quadratic / data.noise_sd**2, exact.quadratic, rtol=1e-9)
+    assert_allclose(logdet, exact.logdet - reference(prior, x, y, sd, 0, 300).logdet, atol=1e-9)
+
+
+@pytest.mark.parametrize("prior", PRIORS[::2], ids=repr)
+def test_a_large_fit_with_near_ties_matches_high_precision(prior):
+    """The benchmarks repeat this at a million points."""
+    rng = np.random.default_rng(1)
+    x = np.repeat(rng.random(40_000), 2) + 10 ** rng.uniform(-17, -8, 80_000)
+    y = np.sin(9 * x) + 0.3 * rng.normal(size=x.size)
+    fit = cs.fit(x, y, prior=prior)
+    exact = reference(prior, x, y, fit.noise_sd, fit.scale, 75)
+    assert_allclose(fit.mean, exact.mean, atol=1e-11)
+    assert_allclose(fit.sd, exact.sd, rtol=1e-9)
+
+
+@pytest.mark.parametrize("prior", PRIORS, ids=repr)
+def test_interpolated_summaries_match_a_pass_over_the_data(prior):
+    rng = np.random.default_rng(2)
+    data = read_data(np.sort(rng.random(70_000)), rng.normal(size=70_000))
+    solver = prior.solver(data)
+    solver.forms(np.zeros(1))
+    expansion = solver._chain._expansion
+    ratios = expansion._limit / solver._stretch * np.array([1e-9, 0.08, 0.5, 0.92, 30])
+    interpolated = solver.forms(ratios)
+    assert "_anchors" in vars(expansion)
+    assert_allclose(interpolated, prior.solver(data).forms(ratios), rtol=1e-14, atol=1e-10)
+
+
+@pytest.mark.parametrize("prior", PRIORS[1::2], ids=repr)
+def test_a_pinned_process_refuses_points_before_its_start(prior):
+    with pytest.raises(ValueError, match=r"x is negative.* at position 1"):
+        cs.fit([1, -1, 2], [0, 1, 2], prior=prior)
+    with pytest.raises(ValueError, match=r"x_new is negative.* at position 0"):
+        cs.fit([1, 3, 2], [0, 1, 2], prior=prior).predict(-1)

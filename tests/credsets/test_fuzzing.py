@@ -1,0 +1,54 @@
+"""Random awkward problems, from no points up: a sound answer, or an error that says what lacks."""
+
+import numpy as np
+import pytest
+
+import credsets as cs
+from credsets.inputs import read_data
+
+
+def problem(rng, n):
+    u, z = rng.random(n), rng.normal(size=n)
+    designs = [u, np.arange(n) / max(n, 1), np.round(4 * u) / 4, 10 ** (-12 * u)]
+    x = rng.choice([*designs, np.round(u) + 1e-9 * rng.random(n), np.where(u < 0.8, 0.5, u)])
+    curves = [0 * x, 1 + 0 * x, 2 * x, np.sin(6 * x), np.sin(3 * x) + 0.4 * np.sin(70 * x)]
+    y = rng.choice(curves) + rng.choice([0, 1e-6, 0.2, 0.2]) * z
+    y[rng.random(n) < rng.choice([0, 0.2])] = np.nan
+    x_unit, y_unit = 10.0 ** rng.integers(-8, 9, 2)
+    noise = [None, None, y_unit * 10 ** rng.uniform(-5, 3), y_unit * 10 ** rng.uniform(-2, 1, n)]
+    kind, power = [(cs.BrownianMotion, 1), (cs.IntegratedBrownianMotion, 3)][rng.integers(2)]
+    scales = np.sort(y_unit**2 / x_unit**power * 10 ** rng.uniform(-8, 8, 2))
+    options = {
+        "prior": kind(pinned=rng.random() < 0.3),
+        "method": rng.choice(["likelihood", "risk", "hierarchical"]),
+        "noise_sd": noise[rng.integers(4)],
+    }
+    options |= [{}, {}, {"scale": scales[0]}, {"bounds": tuple(scales)}][rng.integers(4)]
+    return x * x_unit, y * y_unit, options
+
+
+@pytest.mark.parametrize("n", [0, 1, 2, 3, 4, 5, 7, 12, 25, 70, 200])
+def test_answers_are_finite_and_no_scanned_scale_is_better(n):
+    for seed in range(30):
+        x, y, options = problem(np.random.default_rng([n, seed]), n)
+        if np.isnan(y).all() or np.isfinite(y).sum() < 4 or np.ptp(x[np.isfinite(y)]) == 0:
+            try:
+                cs.fit(x, y, **options)
+            except ValueError as error:
+                assert "at least" in str(error) or "no observed" in str(error)
+                continue
+        fit = cs.fit(x, y, **options)
+        new, (low, high) = fit.predict(np.linspace(0, 2 * x.max(), 5)), fit.interval()
+        results = [fit.mean, new.mean, low, high, *fit.sample(2, rng=0)]
+        spreads = np.r_[fit.sd, new.sd, high - low, fit.scale, fit.ball().radius if seed < 5 else 0]
+        assert np.isfinite(np.r_[*results, spreads]).all() and spreads.min() >= 0
+        assert 0 <= fit.dof < n + 1e-6
+
+        if fit.method == "likelihood" and options["noise_sd"] is not None:
+            data = read_data(x, y, options["noise_sd"])
+            solver, variance = fit.prior.solver(data), data.noise_sd**2
+            scan = np.exp(np.arange(-28, 100, 0.5)) * variance / solver.largest
+            scales = np.r_[fit.scale, np.clip(scan, *options.get("bounds", (0, np.inf)))]
+            logdet, quadratic = solver.forms(scales / variance)
+            values = logdet + quadratic / variance
+            assert values[0] < values.min() * (1 + 1e-9) + 1e-8

@@ -1,0 +1,136 @@
+"""Data as users hold them read as clean arrays do, or fail with the argument, cause and row."""
+
+import datetime as dt
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from credsets.inputs import read_count, read_data, read_design, read_new_design, read_number
+
+X, Y = [3, 0, 1, 7], [2, 5, 1, 4]
+DAYS = np.datetime64("2020-03-27") + np.array(X)
+UTC = pd.DatetimeIndex(DAYS, tz="UTC")
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        list,
+        tuple,
+        *(np.dtype(name).type for name in ["i1", "u1", "u8", "f2", "f4", "g"]),
+        lambda v: np.array(v, ">f8"),
+        lambda v: np.array(v, object),
+        lambda v: np.array(v)[:, None],
+        lambda v: [Decimal(k) for k in v],
+        lambda v: [Fraction(k) for k in v],
+        np.ma.masked_array,
+        pd.Index,
+        pd.DataFrame,
+        lambda v: pd.Series(v, index=list("dcba")),
+        lambda v: pd.Series(v, dtype="Int64"),
+        lambda v: pd.Series(v, dtype="category"),
+    ],
+)
+def test_numbers_match_plain_floats(convert):
+    data = read_data(convert(X), convert(Y), convert(Y))
+    assert data.x.dtype == data.y.dtype == np.float64
+    assert_array_equal([data.x, data.y, data.row_noise_sd], [X, Y, Y])
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        DAYS,
+        DAYS.astype("datetime64[ns]"),
+        DAYS.tolist(),
+        DAYS - DAYS.min(),
+        [dt.timedelta(days) for days in X],
+        pd.Series(DAYS),
+        pd.PeriodIndex(DAYS, freq="D"),
+        # The clocks change in this week.
+        UTC.tz_convert("Europe/Amsterdam"),
+        pd.Series(UTC.tz_convert("Europe/Amsterdam")),
+        list(UTC.tz_convert("Europe/Amsterdam")),
+        list(UTC.tz_convert("Europe/Amsterdam").to_pydatetime()),
+    ],
+)
+def test_dates_match_elapsed_days(x):
+    assert_array_equal(read_design(x)[0], X)
+
+
+def test_months_and_nanoseconds_match_elapsed_days():
+    assert_array_equal(read_design(np.array(["2020-02", "2020-03"], "datetime64[M]"))[0], [0, 29])
+    instants = np.datetime64("2020-01-01", "ns") + np.arange(2)
+    assert read_design(instants)[0][1] == pytest.approx(1e-9 / 86_400, rel=1e-12, abs=0)
+
+
+def test_new_dates_share_the_origin_and_kind():
+    data = read_data(UTC, Y)
+    assert_array_equal(read_new_design(dt.date(2020, 3, 25), data), [-2])
+    assert_array_equal(read_new_design(pd.Timestamp("2020-03-28 09:00+09:00"), data), [1])
+    with pytest.raises(TypeError, match="x_new must hold dates"):
+        read_new_design([1.0], data)
+    with pytest.raises(TypeError, match="x_new must hold numbers"):
+        read_new_design(DAYS, read_data(X, Y))
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [2, None, 1, 4],
+        [2, np.nan, 1, 4],
+        [2, pd.NA, 1, 4],
+        np.ma.masked_equal(Y, 5),
+        np.ma.masked_invalid([2, np.inf, 1, 4]),
+        pd.Series([2, None, 1, 4], dtype="Int64"),
+        pd.array([2, None, 1, 4], dtype="Float32"),
+    ],
+)
+def test_missing_responses_match_nan(y):
+    data = read_data(X, y, [1, None, 2, 2])
+    assert_array_equal(data.y, [2, np.nan, 1, 4])
+    assert data.weights / data.noise_sd**2 == pytest.approx([1, 0, 0.25, 0.25])
+    assert data.count == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([0, 1, np.nan, np.nan], Y), "x is missing at position 2"),
+        ((np.ma.masked_equal(X, 0), Y), "x is missing at position 1"),
+        ((pd.to_datetime(["2020", None, "2021", "2022"]), Y), "x is missing at position 1"),
+        (([0, 1, 2, np.inf], Y), "x is infinite at position 3"),
+        ((X, [None, -np.inf, 0, 0]), "y is infinite at position 1"),
+        ((X, [0, 0, 1e200, 0]), "y exceeds 1e.60 in size at position 2"),
+        ((X, [0, 1, "n/a", 3]), "y is text at position 2: 'n/a'"),
+        ((pd.Series(["1", "2.5", "3e2", "Total"]), Y), "x is text at position 3: 'Total'"),
+        ((X, [1j, 0, 0, 0]), "y is not a real number at position 0"),
+        ((X, DAYS), "y must hold real numbers"),
+        (([dt.date(2020, 1, 1), 1, 2, 3], Y), "x mixes .* at position 1"),
+        ((X, Y[:3]), "x has 4 rows but y has 3"),
+        ((np.ones((4, 2)), Y), "x must be one column"),
+        (([[1], [1, 2]], Y), "x has rows of different lengths"),
+        (([], []), "y has no observed values"),
+        ((X, [None] * 4), "y has no observed values"),
+        ((X, Y, 0), "noise_sd must be above"),
+        ((X, Y, np.nan), "noise_sd must be finite"),
+        ((X, Y, [1, 1, -1, 1]), "noise_sd is not positive at position 2"),
+        ((X, Y, [1, None, 1, 1]), "noise_sd is missing at position 1"),
+        ((X, Y, [1, 1]), "noise_sd has 2"),
+        ((pd.Series(X).sort_values(), pd.Series(Y)), "same row labels in different orders"),
+    ],
+)
+def test_errors_name_argument_cause_and_position(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        read_data(*arguments)
+
+
+@pytest.mark.parametrize("value", [True, "1", [1], None, 1j])
+def test_scalars_of_the_wrong_type_are_refused(value):
+    for read in (read_number, read_count):
+        with pytest.raises(TypeError, match="level"):
+            read(value, "level")
