@@ -60,7 +60,7 @@ def test_db2_at_the_integers_is_daubechies_closed_form():
 
 
 @pytest.mark.parametrize("wavelet", ["haar", "db2", "sym4", "db10"])
-@pytest.mark.parametrize(("n", "levels"), [(2, 1), (9, 3), (400, 11), (60, 40)])
+@pytest.mark.parametrize(("n", "levels"), [(2, 1), (9, 3), (400, 11), (25, 40)])
 def test_moments_match_dense_kriging(wavelet, n, levels):
     t, y, noise = untidy(n, np.random.default_rng(n))
     new = np.array([-3.3, -0.01, 0.123456, 0.55, 1.2, 0.55])
@@ -139,6 +139,15 @@ def test_detail_that_the_first_levels_cannot_see_is_found():
     assert np.std(fit.mean - truth) < 0.15
 
 
+@pytest.mark.parametrize("stretch", [lambda u: np.exp(12 * u), lambda u: u + 1000 * (u > 0.5)])
+def test_a_crowded_design_is_resolved(stretch):
+    rng = np.random.default_rng(0)
+    u = rng.random(300)
+    truth = np.sin(9 * u)
+    fit = cs.wavelet_posterior(stretch(u), truth + rng.normal(0, 0.1, 300))
+    assert np.std(fit.mean - truth) < 0.1
+
+
 def test_few_noisy_points_are_not_interpolated():
     rng = np.random.default_rng(0)
     assert min(cs.wavelet_posterior(range(8), rng.normal(size=8)).noise_sd for _ in range(50)) > 0.1
@@ -175,6 +184,11 @@ def test_the_result_is_frozen():
         ({"scale": 1}, "needs noise_sd"),
         ({"scale": 1e15, "noise_sd": 1}, "scale must be"),
         ({"noise_sd": 1e-9}, "too small"),
+        ({"y": 1e-170 * np.array([1, 3, 2, 5, 4])}, "rescale"),
+        ({"x": range(200), "y": np.sin(np.arange(200) / 2), "regularity": 4}, "too high"),
+        ({"x": range(200), "y": np.sin(np.arange(200) / 9), "regularity": 4}, "too high"),
+        ({"regularity": 5}, "at most 4"),
+        ({"x": np.r_[-1e20, :200], "y": np.sin(np.arange(201) / 9)}, "distant groups"),
     ],
 )
 def test_errors_name_the_cause(change, cause):

@@ -16,7 +16,7 @@ Slopes = Callable[[], tuple[Floats, Floats]]
 
 @dataclass(frozen=True)
 class Sample:
-    """Distinct sorted points t in [0, 1], their weights, and the responses less their best line.
+    """Sorted points t in [0, 1], their weights, and the responses less their best line.
 
     `scatter` is the weighted sum of squares within ties, `count` the number of observations,
     and `noise_variance` is None unless it was given.
@@ -105,10 +105,9 @@ class Model:
     def _including(self, targets: Floats) -> tuple[Floats, Part, Labels]:
         """Return the points with the targets among them, their tree, and each target's place."""
         sample = self.sample
-        t = np.union1d(sample.t, targets)
-        if len(t) == len(sample.t):
-            return t, self.tree, t.searchsorted(targets)
-        weights, y = np.zeros((2, len(t)))
-        observed = t.searchsorted(sample.t)
-        weights[observed], y[observed] = sample.weights, sample.y
-        return t, dissect(self.basis, t, weights, y), t.searchsorted(targets)
+        new = np.setdiff1d(targets, sample.t)
+        before = sample.t.searchsorted(new)
+        t = np.insert(sample.t, before, new)
+        weights, y = np.insert([sample.weights, sample.y], before, 0, axis=1)
+        tree = dissect(self.basis, t, weights, y) if len(new) else self.tree
+        return t, tree, t.searchsorted(targets)

@@ -7,12 +7,21 @@ from numpy.polynomial import polynomial
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ...inputs import Data, Floats, read_count, read_data, read_new_design, read_number, refuse
+from ...inputs import (
+    LARGEST,
+    Data,
+    Floats,
+    read_count,
+    read_data,
+    read_new_design,
+    read_number,
+    refuse,
+)
 from ...sets import Interval
 from ..design import Design
 from .basis import FURTHEST, MOST_LEVELS, WAVELETS
 from .model import Sample
-from .tuning import LEAST_SIGNAL, MOST_SIGNAL, Tuned, tune
+from .tuning import LEAST_SIGNAL, MOST_REGULARITY, MOST_SIGNAL, Tuned, shows_detail, tune
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,8 +152,8 @@ def wavelet_posterior(
         Design points (numbers or dates, in any order, ties allowed) and responses. A row with a
         missing response takes no part, and still gets a mean and sd.
     regularity : float, optional
-        The smoothness r, below 10. By default restricted likelihood chooses it, between 1/4 and
-        the wavelet's number of vanishing moments.
+        The smoothness r, at most 4. By default restricted likelihood chooses it, from 1/4 up, and
+        not above the wavelet's number of vanishing moments.
     scale : float, optional
         The factor c, which needs `noise_sd` too. By default restricted likelihood chooses it.
     noise_sd : float or array_like, optional
@@ -176,7 +185,9 @@ def wavelet_posterior(
     if wavelet not in WAVELETS:
         raise ValueError(f"wavelet must be 'haar', 'db1'-'db10' or 'sym2'-'sym10', not {wavelet!r}")
     if regularity is not None:
-        regularity = read_number(regularity, "regularity", above=0, below=10)
+        regularity = read_number(regularity, "regularity", above=0)
+        if regularity > MOST_REGULARITY:
+            raise ValueError(f"regularity must be at most {MOST_REGULARITY:g}, not {regularity:g}")
     if levels is not None and read_count(levels, "levels", least=1) > MOST_LEVELS:
         raise ValueError(f"levels must be at most {MOST_LEVELS}, not {levels}")
     data = read_data(x, y, noise_sd)
@@ -192,6 +203,8 @@ def wavelet_posterior(
     else:
         tuned = tune(sample, wavelet, ratio, regularity, levels)
     variance = tuned.model.noise_variance(tuned.ratio, tuned.regularity)
+    if regularity is not None and scale is None and levels is None:
+        _require_scale_in_range(tuned, variance)
     solution = _Solution(data, design, line, tuned, data.noise_sd or float(np.sqrt(variance)))
     return WaveletFit(
         *solution.moments(solution.unit_points(None)),
@@ -217,6 +230,8 @@ def _detrend(data: Data, design: Design) -> tuple[Sample, Floats]:
         raise ValueError("y must be observed at 2 or more distinct x")
     if data.noise_sd is None and data.count < 4:
         raise ValueError("estimating the noise takes at least 4 observations; or give noise_sd")
+    if 0 < np.nanmax(abs(data.y)) < 1 / LARGEST:
+        raise ValueError(f"y is below {1 / LARGEST:g} in size throughout; rescale it")
     t = (design.x - design.x[0]) / design.span
     line = polynomial.polyfit(t, design.y, 1, w=np.sqrt(design.weights))
     within = data.y[design.rows] - design.level - design.y[design.point_of_row]
@@ -231,4 +246,20 @@ def _require_reach(sample: Sample, variance: float) -> None:
         raise ValueError(
             "noise_sd is too small beside the variation of y for double precision; "
             "leave it out, or use cs.fit"
+        )
+
+
+def _require_scale_in_range(tuned: Tuned, variance: float) -> None:
+    """Exact data may rest at the largest scale. Noisy data that do so would be oversmoothed.
+
+    Where even that scale is far too small, the search gives up and takes the curve for noise.
+    """
+    sample = tuned.model.sample
+    noisy = variance * sample.count > 1e-6 * (sample.weights @ sample.y**2)
+    products = tuned.residual_products()
+    gave_up = shows_detail(products) and products.mean() > variance / 3
+    if noisy and (gave_up or tuned.ratio * sample.count > 0.99 * MOST_SIGNAL):
+        raise ValueError(
+            f"regularity {tuned.regularity:g} is too high for these data: it needs a scale beyond "
+            "double precision; lower it, or leave it out"
         )

@@ -13,10 +13,11 @@ from .model import Model, Sample, Slopes
 # The range of count * scale / noise variance. Below it the fit is a line; above it, rounding in
 # the normal equations would show in the fourth digit of the sd.
 LEAST_SIGNAL, MOST_SIGNAL = 1e-6, 1e12
-LEAST_REGULARITY = 0.25
+# Beyond the upper end one level outweighs the next so far that the likelihood has a peak for each.
+LEAST_REGULARITY, MOST_REGULARITY = 0.25, 4.0
 FIRST_LEVELS = 6
 # Pairs of that signal and a regularity. The search sets out from the most likely.
-STARTS = ((1e4, 0.25), (1e1, 1.0), (1e3, 1.5), (1e5, 2.0), (1e7, 1.0), (1e9, 3.0))
+STARTS = ((1e4, 0.25), (1e1, 1.0), (1e3, 1.5), (1e5, 2.0), (1e7, 1.0), (1e9, 3.0), (1e12, 4.0))
 # A level is idle once the data could move none of its coefficients by this share of the way.
 IDLE = 0.01
 # Neighbouring residuals that agree by this many standard errors show detail that was missed.
@@ -31,6 +32,18 @@ class Tuned:
     ratio: float
     regularity: float
 
+    def residual_products(self) -> Floats:
+        """Return the product of each weighted residual with the next."""
+        sample = self.model.sample
+        mean = self.model.moments(self.ratio, self.regularity, sample.t)[0]
+        residuals = np.sqrt(sample.weights) * (sample.y - mean)
+        return residuals[1:] * residuals[:-1]
+
+
+def shows_detail(products: Floats) -> bool:
+    """Whether neighbouring residuals agree by more than chance would have them."""
+    return bool(products.sum() > MISSED * np.linalg.norm(products))
+
 
 def tune(
     sample: Sample, wavelet: str, ratio: float | None, regularity: float | None, levels: int | None
@@ -38,12 +51,10 @@ def tune(
     """Choose whichever of the last three arguments are None."""
     if levels is not None:
         return _most_likely(Model(sample, Basis(wavelet, levels)), ratio, regularity)
-    # At this depth there are over two functions to the typical gap between points.
-    deepest = max(FIRST_LEVELS, 1 + int(np.ceil(-np.log2(np.median(np.diff(sample.t))))))
     levels, tuned = FIRST_LEVELS, None
     while True:
         tuned = _most_likely(Model(sample, Basis(wavelet, levels)), ratio, regularity, tuned)
-        wanted = _levels_wanted(tuned, deepest)
+        wanted = _levels_wanted(tuned)
         if wanted == levels:
             return tuned
         if levels == MOST_LEVELS:
@@ -60,11 +71,11 @@ def _most_likely(
     if ratio is not None and regularity is not None:
         return Tuned(model, ratio, regularity)
     ratios = np.array([LEAST_SIGNAL, MOST_SIGNAL]) / model.sample.count
-    vanishing_moments = (model.basis.width + 1) / 2
+    smoothest = min((model.basis.width + 1) / 2, MOST_REGULARITY)  # or the vanishing moments
     bounds = np.array(
         [
             np.log(ratios if ratio is None else [ratio, ratio]),
-            [LEAST_REGULARITY, vanishing_moments] if regularity is None else [regularity] * 2,
+            [LEAST_REGULARITY, smoothest] if regularity is None else [regularity] * 2,
         ]
     )
 
@@ -74,7 +85,7 @@ def _most_likely(
 
     # The likelihood is flat towards a scale of zero, and a search that starts there stays there.
     starts = [(np.log(signal / model.sample.count), r) for signal, r in STARTS]
-    if last is not None:
+    if last is not None and regularity is None:
         starts = [starts[0], (np.log(last.ratio), last.regularity)]
     start = min(np.clip(starts, *bounds.T), key=lambda point: deviance(*point)[0])
     # Search in coordinates in which the Hessian is about the identity.
@@ -97,20 +108,21 @@ def _most_likely(
     return Tuned(model, ratio or float(np.exp(log_ratio)), float(regularity))
 
 
-def _levels_wanted(tuned: Tuned, deepest: int) -> int:
+def _levels_wanted(tuned: Tuned) -> int:
+    """Add the levels that the prior expects to matter, or two if the residuals ask for more."""
     sample, basis = tuned.model.sample, tuned.model.basis
-    variances = tuned.ratio * Basis(basis.wavelet, deepest).variances(tuned.regularity)[0][2:]
-    for level in range(basis.levels, deepest):
+    # At these depths there are over two functions to the typical gap, and to the least.
+    gaps = np.quantile(np.diff(sample.t), [0.5, 0]).clip(np.finfo(float).eps)
+    typical, finest = 1 + np.ceil(-np.log2(gaps)).astype(int)
+    variances = tuned.ratio * Basis(basis.wavelet, typical).variances(tuned.regularity)[0][2:]
+
+    def informed(level: int) -> bool:
         cells = np.floor(sample.t * 2.0**level)
         heaviest = np.add.reduceat(sample.weights, np.flatnonzero(np.diff(cells, prepend=-1))).max()
-        if variances[level] * 2.0**level * heaviest < IDLE:
-            break
-    else:
-        return deepest
-    if level > basis.levels:
-        return min(level, basis.levels + 3)
-    mean = tuned.model.moments(tuned.ratio, tuned.regularity, sample.t)[0]
-    residuals = np.sqrt(sample.weights) * (sample.y - mean)
-    products = residuals[1:] * residuals[:-1]
-    missed = products.sum() > MISSED * np.linalg.norm(products)
-    return min(level + 2, deepest) if missed else level
+        return variances[level] * 2.0**level * heaviest >= IDLE
+
+    more = sum(map(informed, range(basis.levels, min(basis.levels + 3, typical))))
+    if more or basis.levels >= finest:
+        return basis.levels + int(more)
+    unresolved = np.diff(sample.t) < 2.0 ** (1 - basis.levels)
+    return basis.levels + 2 * shows_detail(tuned.residual_products()[unresolved])
