@@ -162,7 +162,9 @@ def test_fit_matches_dense_algebra(route, kind, method):
         best = optimize.minimize_scalar(criterion, bounds=t[[k - 1, k + 1]]).fun
         assert criterion(np.log(fit.scale)) < best + 1e-7
         mean, covariance = problem.posterior(fit.scale, sd)
-        variance, weights = np.diag(covariance), np.linalg.eigvalsh(covariance).clip(0)
+        # Sets take an estimated noise level to be larger, by a factor that test_sets.py checks.
+        _, widened = problem.posterior(fit.scale, sd * np.sqrt(fit._posterior.widening))
+        variance, weights = np.diag(covariance), np.linalg.eigvalsh(widened).clip(0)
         square = weighted_chi2_quantile(
             lambda z: special.log1p(np.outer(z, weights)).sum(axis=1),
             0.95,

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
 from credsets.inputs import Floats, read_number
 from credsets.scale.criteria import likelihood
 from credsets.scale.search import HIGHEST, Search
 from credsets.scale.table import STEP, Terms
+from credsets.sequence.compression import gauss_rule
 from credsets.sequence.curves import Curves, knots
 from credsets.sequence.posterior import ScalePosteriors
 
@@ -98,30 +99,21 @@ def scale_posterior(
     density = 2 * law.heights / (law.high - law.low)
     used = InverseGamma(hyperprior.shape, rate)
     posterior = ScalePosterior(unit * np.exp(nodes.ravel()), density.T.ravel(), used, law, unit)
-    points, weights = gauss_rule(nodes.ravel(), masses.ravel())
+    points, weights = shortest_rule(nodes.ravel(), masses.ravel())
     return posterior, np.exp(points) / largest, weights
 
 
-def gauss_rule(t: Floats, masses: Floats) -> tuple[Floats, Floats]:
+def shortest_rule(t: Floats, masses: Floats) -> tuple[Floats, Floats]:
     """Return the shortest Gauss rule that integrates the shrinkage factors as `masses` do.
 
     Every posterior mean and variance is a combination of those factors, and each node of the rule
-    costs one pass of the smoother. The rule comes from the Lanczos recurrence.
+    costs one pass of the smoother.
     """
-    centre = masses @ t
     offsets = np.arange(t[0] - 3, t[-1] + 3, 0.5)
     exact = masses @ special.expit(t[:, None] - offsets)
-    basis, diagonal = np.sqrt(masses)[None], [0.0]
-    beside: list[float] = []
-    while True:
-        points, vectors = linalg.eigh_tridiagonal(diagonal, beside)
-        points, weights = points + centre, vectors[0] ** 2
+    for order in range(1, len(t)):
+        points, weights = gauss_rule(t, masses, order)
         error = np.abs(weights @ special.expit(points[:, None] - offsets) - exact).max()
-        if error < QUADRATURE_ERROR or len(points) == len(t):
+        if error < QUADRATURE_ERROR:
             return points, weights
-        vector = (t - centre) * basis[-1]
-        for _ in range(2):
-            vector -= (basis @ vector) @ basis
-        beside.append(float(np.linalg.norm(vector)))
-        basis = np.vstack([basis, vector / beside[-1]])
-        diagonal.append((t - centre) @ basis[-1] ** 2)
+    return t, masses

@@ -39,10 +39,10 @@ def _compress_panel(
 ) -> tuple[NDArray, NDArray, NDArray] | None:
     """Return eigenvalues, weights and coefficients, or None if the eigenvalues are too bunched."""
     centre = (logs[0] + logs[-1]) / 2
-    nodes, counts = _gauss_rule(logs - centre, weights, _COUNT_NODES)
+    nodes, counts = gauss_rule(logs - centre, weights, _COUNT_NODES)
     if nodes.size < _COUNT_NODES:
         return None
-    carriers, energies = _gauss_rule(logs - centre, weights * f**2, _ENERGY_NODES)
+    carriers, energies = gauss_rule(logs - centre, weights * f**2, _ENERGY_NODES)
     # Each node of the energy takes one coordinate, which the others give up by interpolation.
     for k, node in enumerate(nodes):
         others = np.delete(nodes, k)
@@ -58,7 +58,7 @@ def _compress_panel(
     )
 
 
-def _gauss_rule(x: NDArray, masses: NDArray, order: int) -> tuple[NDArray, NDArray]:
+def gauss_rule(x: NDArray, masses: NDArray, order: int) -> tuple[NDArray, NDArray]:
     """Return the Gauss rule of a discrete measure, by Lanczos; it is shorter if that is exact."""
     total = masses.sum()
     if total == 0:

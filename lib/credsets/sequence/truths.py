@@ -23,7 +23,7 @@ def sobolev_norm(spectrum: Spectrum, f: ArrayLike, alpha: float) -> NDArray:
 
 
 def hyperrectangle_norm(spectrum: Spectrum, f: ArrayLike, alpha: float) -> NDArray:
-    """Return the second norm of (2.11), the largest of j^(1/2+alpha) |f_j| / sqrt(n).
+    """Return the second norm of (2.11), the largest of j^(1/2+alpha) abs(f_j) / sqrt(n).
 
     On a smooth spectrum the maximum is taken over its nodes.
     """

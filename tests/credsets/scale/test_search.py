@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import integrate, optimize, special
 
 import credsets as cs
-from credsets.scale.hierarchical import gauss_rule
+from credsets.scale.hierarchical import shortest_rule
 from credsets.scale.search import Search
 from credsets.scale.stieltjes import extremes
 from credsets.scale.table import PAD, STEP
@@ -120,7 +120,7 @@ def test_the_default_hyperprior_on_the_grid_matches_the_thesis_by_quadrature():
 def test_the_gauss_rule_matches_a_two_peaked_measure():
     t = np.linspace(-6, 14, 400)
     masses = special.softmax(np.logaddexp(-(t**2), -3 * (t - 9) ** 2))
-    points, weights = gauss_rule(t, masses)
+    points, weights = shortest_rule(t, masses)
     offsets = np.linspace(-10, 20, 77)
     exact = masses @ special.expit(t[:, None] - offsets)
     assert_allclose(weights @ special.expit(points[:, None] - offsets), exact, atol=2e-7)

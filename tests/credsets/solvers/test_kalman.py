@@ -52,6 +52,25 @@ def test_awkward_designs_match_high_precision(prior, design, scale):
     assert_allclose(logdet, exact.logdet - reference(prior, x, y, sd, 0, 300).logdet, atol=1e-9)
 
 
+@pytest.mark.parametrize("spread", [1e3, 1e12])
+@pytest.mark.parametrize("design", ["uniform", "ties"])
+@pytest.mark.parametrize("prior", PRIORS, ids=repr)
+def test_very_uneven_noise_matches_high_precision(prior, design, spread):
+    rng = np.random.default_rng(0)
+    x, sd = DESIGNS[design](rng.random(60)), spread ** rng.choice([-0.5, 0, 0.5], 60)
+    y = np.sin(2 * x) + sd * rng.normal(size=60)
+    fit = cs.fit(x, y, prior=prior, noise_sd=sd)
+    exact = reference(prior, x, y, sd, fit.scale, 300)
+    assert_allclose(fit.mean, exact.mean, atol=1e-8)
+    assert_allclose(fit.sd, exact.sd, rtol=1e-9)
+
+
+def test_too_many_very_uneven_points_are_refused():
+    x = np.arange(60_000)
+    with pytest.raises(ValueError, match="noise_sd varies by a factor above 10000"):
+        cs.fit(x, x, noise_sd=1 + x)
+
+
 @pytest.mark.parametrize("prior", PRIORS[::2], ids=repr)
 def test_a_large_fit_with_near_ties_matches_high_precision(prior):
     """The benchmarks repeat this at a million points."""

@@ -8,13 +8,20 @@ from credsets.solvers.kalman.states import DIFFUSE, Array, State
 
 
 class Chain:
-    """Responses `y` with `weights` at ascending `x`. Either may have a leading batch axis."""
+    """Responses `y` with `weights` at ascending `x`. Either may have a leading batch axis.
 
-    def __init__(self, state: State, pinned: bool, x: Array, y: Array, weights: Array) -> None:
+    With `one_run` the points are taken strictly in turn, which is slow but needs no summaries.
+    """
+
+    def __init__(
+        self, state: State, pinned: bool, one_run: bool, x: Array, y: Array, weights: Array
+    ) -> None:
         self.state, self.x, self.y = state, x, np.atleast_2d(y)
         weights = np.atleast_2d(weights)
         batch = max(len(self.y), len(weights))
-        self.runs = 1 << int(np.log2(max(1, min(len(x) / 6, LANES / batch, 16 * len(x) ** 0.5))))
+        # Joining two runs costs about as much as six steps.
+        most = min(len(x) / 6, LANES / batch, 16 * len(x) ** 0.5)
+        self.runs = 1 if one_run or most < 2 else 1 << int(np.log2(most))
         self.steps = -(-len(x) // self.runs)
         self.origin = 0.0 if pinned else x[0]
         self.start = np.zeros_like(self.y[:, :1]) if pinned else self.y[:, :1]
@@ -33,7 +40,16 @@ class Chain:
 
     def likelihood(self, ratios: Array) -> tuple[Array, Array]:
         """Return the log determinant, up to a constant, and the quadratic form. Ratios ascend."""
-        return self.forward.total(self._expansion.summarise(ratios))
+        if self.runs > 1:
+            return self.forward.total(self._expansion.summarise(ratios))
+        now = self._entries(self.forward, 0.0) * np.ones((len(ratios), 1))
+        logdet, quadratic = np.zeros((2, *now.shape[1:]), now.dtype)
+        for gap, rise, weight in zip(*self.forward.steps, strict=True):
+            self.state.step(now, gap, rise, ratios[:, None])
+            growth = self.state.absorb(now, weight)
+            logdet += np.log(growth)
+            quadratic += weight * growth * now[0] ** 2
+        return logdet[:, 0], quadratic[:, 0]
 
     def smooth(self, ratio: float) -> tuple[Array, Array]:
         """Return the posterior mean and variance at the chain's points, each (batch, point)."""
@@ -52,13 +68,13 @@ class Chain:
         before, after = count - 1, count - last
 
         left = self._pick(self._filtered(self.forward, ratio), before)
-        left[..., first] = self._blank(0.0 if self.forward.pinned else DIFFUSE)
+        left[..., first] = self._blank(self.forward)
         gap = x_new - np.where(first, self.origin, self.x[before])
         y_left = np.where(first, self.start, self.y[:, before]) + self.slope * gap
         self.state.step(left, np.maximum(gap, 0), np.zeros(1), ratio)
 
         right = self._pick(self._filtered(self.backward, ratio)[::-1], after)
-        right[..., last] = self._blank(DIFFUSE)
+        right[..., last] = self._blank(self.backward)
         gap = self.x[after] - x_new
         rise = self.y[:, after] - self.slope * gap - y_left
         self.state.step(right, np.maximum(gap, 0), rise, ratio)
@@ -67,6 +83,8 @@ class Chain:
         return y_left + level, variance
 
     def _entries(self, runs: Runs, ratio: float) -> Array:
+        if self.runs == 1:
+            return self._blank(runs) + 0 * runs.rises[0] * runs.weights[0]
         source = self._expansion if runs is self.forward else runs
         return runs.entries(source.summarise(np.array([ratio])))
 
@@ -84,9 +102,9 @@ class Chain:
         run, step = np.divmod(points, self.steps)
         return record.transpose(1, 2, 0, 3)[:, :, step, run]
 
-    def _blank(self, variance: float) -> Array:
+    def _blank(self, runs: Runs) -> Array:
         """Return a filter that has seen no response."""
-        order = self.state.order
+        order, variance = self.state.order, 0.0 if runs.pinned else DIFFUSE
         return self.state.filter(np.zeros(order), variance * np.eye(order))[:, None, None]
 
     def _increments(self, values: Array, start: Array | float) -> Array:

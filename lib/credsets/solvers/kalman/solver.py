@@ -1,7 +1,7 @@
 """The solver's protocol on top of a chain: row order, units, missing responses and draws."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from credsets.solvers.protocol import Complexes
 
 # Values held at once while drawing.
 BLOCK = 1 << 20
+# Run summaries lose as many digits as the weights span. Beyond this ratio of noise levels the
+# points are taken one by one, and so only this many of them.
+UNEVEN, MOST_IN_TURN = 1e4, 50_000
 
 
 class KalmanSolver:
@@ -44,7 +47,8 @@ class KalmanSolver:
         self._length = 2.0 ** np.ceil(np.log2(extent))
         self._stretch = self._length**power
         y, weights = data.y[self._observed], data.weights[self._observed]
-        self._chain = Chain(state, pinned, x / self._length, y, weights)
+        self._link = partial(Chain, state, pinned, _is_too_uneven(weights))
+        self._chain = self._link(x / self._length, y, weights)
 
     def forms(self, ratios: Floats) -> tuple[Floats, Floats]:
         ascending, places = np.unique(ratios * self._stretch, return_inverse=True)
@@ -70,7 +74,7 @@ class KalmanSolver:
             block[:, self._rows] = np.sqrt(ratio * self._stretch) * self._paths(len(block), rng)
             noise = rng.standard_normal((len(block), len(weights))) / np.sqrt(weights)
             y = block[:, self._observed] + noise
-            chain = Chain(self.state, self.pinned, self._chain.x, y, weights)
+            chain = self._link(self._chain.x, y, weights)
             block -= self._at_rows(chain, ratio)[0]
         return draws
 
@@ -82,7 +86,7 @@ class KalmanSolver:
 
         def logdet(z: Complexes) -> Complexes:
             shifts = np.array_split(z.reshape(-1, 1), -(-z.size // batch))
-            chains = (Chain(self.state, self.pinned, x, 0 * x, weights + s) for s in shifts)
+            chains = (self._link(x, 0 * x, weights + s) for s in shifts)
             values = np.concatenate([chain.likelihood(ratios)[0] for chain in chains])
             return values.reshape(z.shape) - base
 
@@ -119,6 +123,18 @@ class KalmanSolver:
     def _check_side(self, x: Floats, name: str) -> None:
         if self.pinned:
             refuse(x < 0, name, "is negative, and a pinned process starts at 0,")
+
+
+def _is_too_uneven(weights: Floats) -> bool:
+    if weights.max() > 1e30 * weights.min():
+        raise ValueError("noise_sd varies by a factor above 1e15, beyond double precision")
+    uneven = bool(weights.max() > UNEVEN**2 * weights.min())
+    if uneven and len(weights) > MOST_IN_TURN:
+        raise ValueError(
+            f"noise_sd varies by a factor above {UNEVEN:g}, which is supported for at most "
+            f"{MOST_IN_TURN} points; to leave a point out, make its y missing"
+        )
+    return uneven
 
 
 def _ascending(x: Floats) -> slice | np.ndarray:

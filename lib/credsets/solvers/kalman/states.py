@@ -59,13 +59,16 @@ class Level:
         return np.array([mean[0], covariance[0, 0]])
 
     @staticmethod
-    def step(now: Array, gap: Array, rise: Array, ratio: float) -> None:
+    def step(now: Array, gap: Array, rise: Array, ratio: Array | float) -> None:
         now[0] -= rise
         now[1] += ratio * gap
 
     @staticmethod
-    def absorb(now: Array, weight: Array) -> None:
-        now /= weight * now[1] + 1
+    def absorb(now: Array, weight: Array) -> Array:
+        """Take in a response; return the variance of its prediction error over the noise's."""
+        growth = weight * now[1] + 1
+        now /= growth
+        return growth
 
     @staticmethod
     def meet(left: Array, right: Array) -> tuple[Array, Array]:
@@ -123,21 +126,23 @@ class LevelAndSlope:
         return np.array([*mean, *unset, *covariance[0], covariance[1, 1], _determinant(covariance)])
 
     @staticmethod
-    def step(now: Array, gap: Array, rise: Array, ratio: float) -> None:
-        level, slope, u0, u1, p00, p01, p11, _ = now
+    def step(now: Array, gap: Array, rise: Array, ratio: Array | float) -> None:
+        level, slope, u0, u1, _, p01, p11, _ = now
         level -= rise
-        lever0, lever1 = p00 + gap * p01, p01.copy()
-        half_fresh = _spread(now[4:], gap, ratio)
-        np.subtract(p11 * level, slope * (lever1 - half_fresh), out=u0)
-        np.subtract(slope * (lever0 - gap * half_fresh * (1 / 3)), p01 * level, out=u1)
+        earlier = p01.copy()
+        lever, q00, q01 = _spread(now[4:], gap, ratio)
+        np.subtract(p11 * level, slope * (earlier - q01), out=u0)
+        np.subtract(slope * (lever - 0.5 * q00), p01 * level, out=u1)
         level += gap * slope
 
     @staticmethod
-    def absorb(now: Array, weight: Array) -> None:
+    def absorb(now: Array, weight: Array) -> Array:
         _, slope, _, u1, p00, _, p11, det = now
         slope += weight * u1
         p11 += weight * det
-        now *= 1 / (weight * p00 + 1)
+        growth = weight * p00 + 1
+        now *= 1 / growth
+        return growth
 
     @staticmethod
     def meet(left: Array, right: Array) -> tuple[Array, Array]:
@@ -148,17 +153,20 @@ class LevelAndSlope:
         return mean / total, (det_back * p00 + det * b00) / total
 
 
-def _spread(packed: Array, gap: Array, ratio: Array | float) -> Array:
-    """Carry the covariance across a gap; return the fresh covariance of level and slope."""
+def _spread(packed: Array, gap: Array, ratio: Array | float) -> tuple[Array, Array, Array]:
+    """Carry the covariance across a gap; return p00 + gap × p01 from before, and q00 and q01.
+
+    The process adds the covariance q = ratio × (gap³/3, gap²/2, gap).
+    """
     p00, p01, p11, det = packed
-    fresh = ratio * gap
-    carried, half_fresh = gap * p11, gap * fresh * 0.5
-    det += fresh * (p00 + gap * (p01 + (carried + half_fresh * 0.5) * (1 / 3)))
-    carried += p01
-    p00 += gap * (p01 + carried + half_fresh * (2 / 3))
-    np.add(carried, half_fresh, out=p01)
-    p11 += fresh
-    return half_fresh
+    q11, third = ratio * gap, gap * gap * (1 / 3)
+    q00, q01, lever = q11 * third, q11 * (gap * 0.5), p00 + gap * p01
+    det += q11 * (lever + third * p11 + 0.25 * q00)
+    p01 += gap * p11
+    np.add(lever, gap * p01 + q00, out=p00)
+    p01 += q01
+    p11 += q11
+    return lever, q00, q01
 
 
 def _determinant(matrix: Array) -> Array:
