@@ -12,7 +12,7 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.nodes import make_refnode
 
 from claimbook.catalogue import Catalogue
-from claimbook.site import graph, listings
+from claimbook.site import graph, listings, visibility
 
 
 def _directive(view: Callable[..., str]) -> type[SphinxDirective]:
@@ -36,6 +36,7 @@ class ClaimDomain(Domain):
         "claims-corrected": _directive(listings.corrected_claims),
         "claims-map": _directive(graph.claims_map),
         "errata": _directive(listings.errata),
+        "limits-table": _directive(visibility.limits_table),
         "chapter-figure": _directive(lambda catalogue, name: catalogue.figures[name]),
     }
     # Not in ``data``, which Sphinx would keep from one build to the next.
