@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 import credsets as cs
 from credsets.inputs import read_data
+from credsets.solvers.kalman import chain, runs
 
 textbook = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/reference.py"))["smooth"]
 
@@ -63,6 +64,19 @@ def test_very_uneven_noise_matches_high_precision(prior, design, spread):
     exact = reference(prior, x, y, sd, fit.scale, 300)
     assert_allclose(fit.mean, exact.mean, atol=1e-8)
     assert_allclose(fit.sd, exact.sd, rtol=1e-9)
+
+
+@pytest.mark.parametrize("prior", PRIORS[::2], ids=repr)
+def test_runs_taken_in_blocks_match_high_precision(prior, monkeypatch):
+    """Two million points would be needed to fill two blocks of the usual size."""
+    for module in (chain, runs):
+        monkeypatch.setattr(module, "LANES", 4)
+    rng = np.random.default_rng(0)
+    x, y = rng.random((2, 1700))
+    fit = cs.fit(x, y, prior=prior, noise_sd=0.3, scale=10)
+    exact, new = reference(prior, x, y, 0.3, 10, 90), fit.predict(x)
+    assert fit._posterior.solver._chain.runs == 16
+    assert_allclose([fit.mean, fit.sd, new.mean, new.sd], [exact.mean, exact.sd] * 2, rtol=1e-11)
 
 
 def test_too_many_very_uneven_points_are_refused():

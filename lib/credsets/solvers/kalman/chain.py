@@ -1,10 +1,15 @@
 """Sorted observations on a design of unit extent, filtered from the left and from the right."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from credsets.solvers.kalman.expansion import Expansion
 from credsets.solvers.kalman.runs import LANES, Runs
 from credsets.solvers.kalman.states import DIFFUSE, Array, State
+
+# On many points, runs are one to two times this long. That bounds the smoother's working memory.
+SHORT_RUN = 100
 
 
 class Chain:
@@ -20,7 +25,7 @@ class Chain:
         weights = np.atleast_2d(weights)
         batch = max(len(self.y), len(weights))
         # Joining two runs costs about as much as six steps.
-        most = min(len(x) / 6, LANES / batch, 16 * len(x) ** 0.5)
+        most = max(min(len(x) / 6, LANES / batch, 16 * len(x) ** 0.5), len(x) / SHORT_RUN)
         self.runs = 1 if one_run or most < 2 else 1 << int(np.log2(most))
         self.steps = -(-len(x) // self.runs)
         self.origin = 0.0 if pinned else x[0]
@@ -53,13 +58,19 @@ class Chain:
 
     def smooth(self, ratio: float) -> tuple[Array, Array]:
         """Return the posterior mean and variance at the chain's points, each (batch, point)."""
-        left, runs = self._filtered(self.forward, ratio), self.backward
-        right = self._entries(runs, ratio)
-        for here, gap, rise, weight in zip(left[::-1], *runs.steps, strict=True):
-            self.state.step(right, gap, rise, ratio)
-            here[0], here[1] = self.state.meet(here, right)
-            self.state.absorb(right, weight)
-        return self.y + self._unfold(left[:, 0]), self._unfold(left[:, 1])
+        entries = self._entries(self.backward, ratio)
+        moments = np.empty((2, entries.shape[1], self.runs, self.steps))
+        lefts = self._filtered(self.forward, ratio)
+        for (block, left), (_, runs) in zip(lefts, self.backward.blocks(), strict=True):
+            right = entries[..., block]
+            for here, gap, rise, weight in zip(left[::-1], *runs.steps, strict=True):
+                self.state.step(right, gap, rise, ratio)
+                here[0], here[1] = self.state.meet(here, right)
+                self.state.absorb(right, weight)
+            moments[:, :, block] = left[:, :2].transpose(1, 2, 3, 0)
+        mean, variance = moments.reshape(2, entries.shape[1], -1)[..., : len(self.x)]
+        mean += self.y
+        return mean, variance
 
     def predict(self, ratio: float, x_new: Array) -> tuple[Array, Array]:
         """Return the posterior mean and variance at any points, each (batch, point)."""
@@ -67,13 +78,13 @@ class Chain:
         first, last = count == 0, count == len(self.x)
         before, after = count - 1, count - last
 
-        left = self._pick(self._filtered(self.forward, ratio), before)
+        left = self._pick(self.forward, ratio, np.maximum(before, 0))
         left[..., first] = self._blank(self.forward)
         gap = x_new - np.where(first, self.origin, self.x[before])
         y_left = np.where(first, self.start, self.y[:, before]) + self.slope * gap
         self.state.step(left, np.maximum(gap, 0), np.zeros(1), ratio)
 
-        right = self._pick(self._filtered(self.backward, ratio)[::-1], after)
+        right = self._pick(self.backward, ratio, after)
         right[..., last] = self._blank(self.backward)
         gap = self.x[after] - x_new
         rise = self.y[:, after] - self.slope * gap - y_left
@@ -88,19 +99,27 @@ class Chain:
         source = self._expansion if runs is self.forward else runs
         return runs.entries(source.summarise(np.array([ratio])))
 
-    def _filtered(self, runs: Runs, ratio: float) -> Array:
-        """Return the filter after each response, with shape (step, part, batch, run)."""
-        now = self._entries(runs, ratio)
-        record = np.empty((self.steps, *now.shape))
-        for slot, gap, rise, weight in zip(record, *runs.steps, strict=True):
-            self.state.step(now, gap, rise, ratio)
-            self.state.absorb(now, weight)
-            slot[:] = now
-        return record
+    def _filtered(self, runs: Runs, ratio: float) -> Iterator[tuple[slice, Array]]:
+        """Yield each block's filters after each response, in one buffer: (step, part, ...)."""
+        entries = self._entries(runs, ratio)
+        record = np.empty((self.steps, *entries[..., :LANES].shape))
+        for block, some in runs.blocks():
+            now = entries[..., block]
+            for slot, gap, rise, weight in zip(record, *some.steps, strict=True):
+                self.state.step(now, gap, rise, ratio)
+                self.state.absorb(now, weight)
+                slot[:] = now
+            yield block, record
 
-    def _pick(self, record: Array, points: Array) -> Array:
+    def _pick(self, runs: Runs, ratio: float, points: Array) -> Array:
+        """Return the filters just after the responses at these points."""
         run, step = np.divmod(points, self.steps)
-        return record.transpose(1, 2, 0, 3)[:, :, step, run]
+        step = -1 - step if runs.backward else step
+        picked = np.empty((len(self._blank(runs)), len(self.y), len(points)))
+        for block, record in self._filtered(runs, ratio):
+            here = np.flatnonzero((block.start <= run) & (run < block.stop))
+            picked[..., here] = record.transpose(1, 2, 0, 3)[:, :, step[here], run[here] % LANES]
+        return picked
 
     def _blank(self, runs: Runs) -> Array:
         """Return a filter that has seen no response."""
@@ -120,6 +139,3 @@ class Chain:
             folded[:rest, :, full] = values[:, -rest:].T
         folded[-1, :, :-1] = folded[0, :, 1:]
         return folded
-
-    def _unfold(self, folded: Array) -> Array:
-        return folded.transpose(1, 2, 0).reshape(folded.shape[1], -1)[:, : len(self.x)]

@@ -6,7 +6,7 @@ entry state. Neighbouring summaries are then joined pairwise, up a tree. Trailin
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -80,13 +80,21 @@ class Runs:
     def steps(self) -> tuple[Array, Array, Array]:
         return self.gaps, self.rises, self.weights
 
+    def blocks(self) -> Iterator[tuple[slice, "Runs"]]:
+        """Yield the runs `LANES` at a time, each lot with its place among them all."""
+        for start in range(0, self.gaps.shape[-1], LANES):
+            block = slice(start, start + LANES)
+            gaps, rises, weights = (part[..., block] for part in self.steps)
+            yield block, replace(self, gaps=gaps, rises=rises, weights=weights)
+
     def summarise(self, ratios: Array) -> Summary:
         """Filter each run given its entry state, for each of a vector of ratios."""
-        batch = max(1, LANES // self.gaps.shape[-1])
+        size = max(1, LANES // self.gaps.shape[-1])
+        batches = [ratios[i : i + size, None] for i in range(0, len(ratios), size)]
         with np.errstate():
             np.setbufsize(256)  # a larger buffer copies whatever is broadcast along the batch
-            starts = range(0, len(ratios), batch)
-            return stack([self._filter(ratios[i : i + batch, None]) for i in starts])
+            blocks = [stack([*map(runs._filter, batches)]) for _, runs in self.blocks()]
+        return stack(blocks, axis=-1)
 
     def _filter(self, ratios: Array) -> Summary:
         size, dtype = self.state.order + 1, self.weights.dtype
