@@ -43,3 +43,8 @@ def test_failing_to_simplify_refutes_nothing():
 def test_an_identity_about_any_function_is_refuted_by_one():
     f = sp.Function("f")
     assert symbolic.identity(f(x + 1), f(x)).holds is False
+
+
+def test_a_matrix_is_compared_by_its_entries_alone():
+    finding = symbolic.identity([sp.ImmutableMatrix.zeros(2, 3), 0], 0)
+    assert (finding.holds, finding.cases) == (True, 7)

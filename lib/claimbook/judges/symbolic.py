@@ -12,6 +12,7 @@ from typing import Any
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 from sympy.core.function import AppliedUndef
+from sympy.utilities.iterables import is_sequence
 
 from claimbook.judges.exact import LONGEST_TEX, exact_expression
 from claimbook.judges.finding import NO_CASES, Finding, number
@@ -59,8 +60,15 @@ def inequality(left: Any, right: Any, *, along: sp.Symbol | None) -> Finding:
     return Finding(True, len(pairs), _display(pairs, r"\le") + reason)
 
 
+def _entries(side: Any) -> list[sp.Expr]:
+    # Not sympy's flatten, which counts an immutable matrix's shape among its entries.
+    if isinstance(side, sp.MatrixBase) or is_sequence(side):
+        return [entry for part in side for entry in _entries(part)]
+    return [exact_expression(side)]
+
+
 def _pairs(left: Any, right: Any) -> list[tuple[sp.Expr, sp.Expr]]:
-    a, b = ([exact_expression(entry) for entry in sp.flatten([side])] for side in (left, right))
+    a, b = _entries(left), _entries(right)
     if len(a) == 1:
         a *= len(b)
     elif len(b) == 1:
