@@ -120,6 +120,8 @@ def _choose(
     else:
         variance = data.noise_sd**2
         check_reach(bounds[0], variance, search)
+        if method != "fixed" and search.total > 1e50 * variance:
+            raise ValueError("noise_sd is far below the rounding error of y; raise it")
         estimate = Estimate(bounds[0], variance, bounds[0] / variance, at_bound=False)
     variance, noiseless = estimate.variance, noise is not None and noise.noiseless
 

@@ -238,6 +238,10 @@ def _from_object(item: Any, name: str, index: tuple[int, ...]) -> Any:
 def _as_points(array: NDArray[Any], name: str, dimension: int | None) -> Floats:
     if array.dtype.kind == "m":
         array = array / np.timedelta64(1, "D")
+    if array.dtype.kind in "iu" and array.size:
+        low, high = int(array.min()), int(array.max())
+        if max(-low, high) > 2**53 and 0 < high - low < 1e-10 * max(-low, high):
+            raise ValueError(f"{name} holds integers that floats would blur; subtract an offset")
     if dimension == 1 or (dimension is None and array.shape[1:] in ((), (1,))):
         array = _as_column(array, name)
     elif array.ndim != 2 or dimension not in (None, array.shape[1]):

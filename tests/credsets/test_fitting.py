@@ -1,5 +1,6 @@
 """`fit` on the inputs that trouble smoothers, against published values, scipy and invariance."""
 
+import pickle
 import subprocess
 import sys
 
@@ -137,6 +138,8 @@ def test_constant_and_linear_data_are_reproduced(method, y):
         (9, {"bounds": 3}, "bounds must be a pair"),
         (9, {"scale": -1}, "scale must lie from 0"),
         (9, {"scale": 1e200}, "the most these data allow"),
+        (9, {"noise_sd": 1e-50}, "noise_sd is far below the rounding"),
+        (9, {"method": "hierarchical", "hyperprior": cs.InverseGamma(1, 1e200)}, "the most these"),
         (9, {"hyperprior": cs.InverseGamma()}, "hyperprior needs"),
     ],
 )
@@ -152,6 +155,13 @@ def test_the_fit_and_the_callers_arrays_are_independent():
     before = fit.predict(0.5).mean
     x[:] = y[:] = sd[:] = 0
     assert fit.predict(0.5).mean == before
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_fit_survives_pickling_and_vast_bounds(method):
+    fit = cs.fit(X, Y, method=method)
+    assert_array_equal(pickle.loads(pickle.dumps(fit)).interval(), fit.interval())
+    assert_allclose(cs.fit(X, Y, method=method, bounds=(1e-300, 1e300)).mean, fit.mean, atol=1e-7)
 
 
 def test_the_plot_shows_both_bands_across_gaps_and_uneven_noise():

@@ -111,6 +111,7 @@ def test_missing_responses_match_nan(y):
         ((X, [1j, 0, 0, 0]), "y is not a real number at position 0"),
         ((X, DAYS), "y must hold real numbers"),
         (([dt.date(2020, 1, 1), 1, 2, 3], Y), "x mixes .* at position 1"),
+        ((2**60 + np.array(X), Y), "x holds integers that floats would blur"),
         ((X, Y[:3]), "x has 4 rows but y has 3"),
         ((np.ones((4, 2)), Y), "x must be one column"),
         (([[1], [1, 2]], Y), "x has rows of different lengths"),

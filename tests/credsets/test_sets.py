@@ -97,6 +97,7 @@ def test_bad_arguments_are_named():
         (lambda: [1, 2] in fit.ball(), "values has 2 rows"),
         (lambda: fit.sample(-1), "count"),
         (lambda: fit.predict([0, np.nan]), "x_new is missing at position 1"),
+        (lambda: fit.predict([0, 1e50]), "x_new is over 1e15 times further"),
         (lambda: fit.predict([0.5]).observation_interval(), "noise_sd was given per point"),
     ]:
         with pytest.raises(ValueError, match=message):

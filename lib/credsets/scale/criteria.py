@@ -33,8 +33,8 @@ def empirical_bayes(
     search: Search, method: str, variance: float, bounds: tuple[float, float]
 ) -> Estimate:
     """Minimise (2.4) or (2.6) for c within `bounds`."""
-    unit = variance / search.solver.largest
-    low, high = np.log(np.clip(np.divide(bounds, unit), np.exp(LOWEST), np.exp(HIGHEST)))
+    unit = float(variance / search.solver.largest)
+    low, high = np.log(np.clip([bound / unit for bound in bounds], np.exp(LOWEST), np.exp(HIGHEST)))
     criterion = risk if method == "risk" else likelihood
     best = search.minimise(lambda _, terms: criterion(terms, variance), low, high)
     if method == "risk" and best.flat and best.ties[0] > low:

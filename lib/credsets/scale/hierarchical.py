@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from credsets.inputs import Floats, read_number
-from credsets.scale.criteria import likelihood
+from credsets.scale.criteria import check_reach, likelihood
 from credsets.scale.search import HIGHEST, Search
 from credsets.scale.table import STEP, Terms
 from credsets.sequence.compression import gauss_rule
@@ -81,8 +81,9 @@ def scale_posterior(
     search: Search, variance: float, bounds: tuple[float, float], hyperprior: InverseGamma
 ) -> tuple[ScalePosterior, Floats, Floats]:
     """Return the posterior of c, and the ratios and weights of a Gauss rule for it."""
-    largest = search.solver.largest
+    largest = float(search.solver.largest)
     unit, rate = variance / largest, hyperprior.rate or variance * search.solver.unit
+    check_reach(rate, variance, search)
     t_rate = np.log(rate / unit)
     high = min(np.log(bounds[1] / unit), HIGHEST)
     low = np.log(max(bounds[0], min(rate, bounds[1]) * 1e-9) / unit)

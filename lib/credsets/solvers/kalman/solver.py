@@ -23,7 +23,6 @@ class KalmanSolver:
     def __init__(self, state: State, pinned: bool, data: Data) -> None:
         self.state, self.pinned, self.data = state, pinned, data
         self.flat = 0 if pinned else state.order
-        self._check_side(data.x, "x")
         self._complete = data.count == len(data.x)
         self._rows = _ascending(data.x)
         self._observed = self._rows
@@ -37,7 +36,7 @@ class KalmanSolver:
             raise ValueError("x needs at least 2 distinct values with a response to fix a slope")
         if 0 < extent < 1 / LARGEST:
             raise ValueError(f"x spans less than {1 / LARGEST:g}; rescale it")
-        extent = extent or 1.0
+        extent = extent if extent > 0 else float(np.ptp(data.x)) or 1.0
         power = 2 * state.order - 1
         self.largest = float(data.weights.sum()) * extent**power
         # The thesis's grid covers this share of the unit interval.
@@ -45,6 +44,9 @@ class KalmanSolver:
         self.unit = (share / extent) ** power
         # Dividing by a power of two is exact, so the gaps between near ties keep their digits.
         self._length = 2.0 ** np.ceil(np.log2(extent))
+        self._start = 0.0 if pinned else x[0]
+        if not self._complete or pinned:
+            self._check_place(data.x, "x")
         self._stretch = self._length**power
         y, weights = data.y[self._observed], data.weights[self._observed]
         self._link = partial(Chain, state, pinned, _is_too_uneven(weights))
@@ -59,7 +61,7 @@ class KalmanSolver:
 
     def moments(self, ratio: float, x_new: Floats | None = None) -> tuple[Floats, Floats]:
         if x_new is not None:
-            self._check_side(x_new, "x_new")
+            self._check_place(x_new, "x_new")
             mean, variance = self._chain.predict(ratio * self._stretch, x_new / self._length)
             return mean[0], variance[0]
         mean, variance = self._at_rows(self._chain, ratio)
@@ -120,9 +122,11 @@ class KalmanSolver:
         bridge_mean = np.sqrt(gaps / 12) * rng.standard_normal((count, len(x)))
         return np.cumsum(gaps * (path - steps / 2 + bridge_mean), axis=1)
 
-    def _check_side(self, x: Floats, name: str) -> None:
+    def _check_place(self, x: Floats, name: str) -> None:
         if self.pinned:
             refuse(x < 0, name, "is negative, and a pinned process starts at 0,")
+        far = np.abs(x - self._start) > 1e15 * self._length
+        refuse(far, name, "is over 1e15 times further from the data than they are wide")
 
 
 def _is_too_uneven(weights: Floats) -> bool:

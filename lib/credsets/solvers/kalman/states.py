@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]  # real, or complex when the weights are
 
 # On a design of unit extent, a start this vague is flat to the last digit.
-DIFFUSE = 1e110
+DIFFUSE = 1e90
 
 
 def product(left: Array, right: Array) -> Array:
