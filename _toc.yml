@@ -25,6 +25,7 @@ parts:
       - file: chapters/thesis/2-3-hierarchical-sets
       - file: chapters/thesis/2-4-aliasing
       - file: chapters/thesis/2-4-polished-sequences
+      - file: chapters/thesis/2-4-prior-draws
       - file: chapters/thesis/2-5-discussion
       - file: chapters/thesis/2-6-variances
       - file: chapters/thesis/2-6-determinant
@@ -42,8 +43,23 @@ parts:
       - file: chapters/lecture/4-adaptation
       - file: chapters/lecture/4-lepski
       - file: chapters/lecture/5-le-cam
+      - file: chapters/lecture/6-contraction
+      - file: chapters/lecture/6-wavelet-prior
+  - caption: Beyond the sources
+    chapters:
+      - file: chapters/beyond/1-which-inflation
+      - file: chapters/beyond/2-thresholds
+      - file: chapters/beyond/2-how-large-n
+      - file: chapters/beyond/3-integrated-brownian-motion
+      - file: chapters/beyond/4-unknown-noise
+      - file: chapters/beyond/5-contest
+      - file: chapters/beyond/6-your-own-data
   - caption: Reference
     chapters:
       - file: chapters/reference/notation
+      - file: chapters/reference/engine
+      - file: chapters/reference/smoothers
+      - file: chapters/reference/wavelets
+      - file: chapters/reference/speed
       - file: chapters/reference/building
       - file: chapters/reference/adding-a-claim

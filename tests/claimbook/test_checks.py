@@ -83,6 +83,13 @@ def test_a_limit_reports_where_it_becomes_visible(claim):
     assert claim.record.checks[0].figures["within"] == {"10%": 10, "1%": 95}
 
 
+def test_rows_on_different_grids_report_the_slowest(claim):
+    sizes = np.arange(1.0, 201) * [[1], [10]]
+    values = 1 + [[0.945], [9.45]] / sizes
+    claim.limit("t", values, 1, along={"n": sizes}, tol=0.01, control={"c": 0.98})
+    assert claim.record.checks[0].figures["within"] == {"10%": 100, "1%": 950}
+
+
 def test_a_sequence_drifting_away_has_no_limit(claim):
     with pytest.raises(CheckFailed, match="growing"):
         claim.limit("t", 1 + np.log(n) / 1e4, 1, along={"n": n}, tol=0.01, control={"c": 2})

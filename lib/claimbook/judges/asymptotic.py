@@ -46,15 +46,17 @@ def limit(
         f"an error of {number(error[-1], 2)}{'' if closing_in else ' and growing'}"
     )
     variable, steps = next(iter(labels.columns.items()))
-    error_from_here = np.maximum.accumulate(error[::-1])[::-1]
+    steps = steps.astype(float).reshape(errors.shape)
+    furthest = np.max if steps[0, -1] >= steps[0, 0] else np.min
+    errors_from_here = np.maximum.accumulate(errors[:, ::-1], axis=1)[:, ::-1]
     within = {
-        f"{share:.0%}": float(steps[np.argmax(error_from_here <= share)])
+        f"{share:.0%}": float(furthest(steps[range(len(a)), (errors_from_here <= share).argmax(1)]))
         for share in (0.1, 0.01)
         if holds and b.all() and error[-1] <= share
     }
     for share, step in within.items():
         detail += f"; within {share} from {variable} = {number(step, 3)}"
-    span = [float(steps[0]), float(steps[len(error) - 1])]
+    span = [float(furthest(steps[:, end])) for end in (0, -1)]
     grid = {"variable": variable, "span": span, "terms": len(error)}
     return Finding(holds, a.size, detail, grid | {"relative": bool(b.all()), "within": within})
 
