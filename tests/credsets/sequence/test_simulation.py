@@ -1,4 +1,5 @@
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -154,6 +155,8 @@ def test_a_bad_option_is_named(option):
 
 
 def test_progress_shows_only_when_the_run_is_long(capsys, monkeypatch):
+    # Running the chapters sets TQDM_DISABLE for the whole test run.
+    monkeypatch.setattr(simulation, "tqdm", partial(simulation.tqdm, disable=False))
     simulation.simulate(sq.brownian(10), 0.0, replicates=7, rng=0)
     assert capsys.readouterr().err == ""
     monkeypatch.setattr(simulation, "_QUIET_SECONDS", 0)
