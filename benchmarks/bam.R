@@ -6,7 +6,7 @@ n <- as.integer(args[2])
 columns <- matrix(readBin(args[1], "double", 3 * n), n)
 data <- data.frame(x = columns[, 1], y = columns[, 2])
 times <- c()
-while (sum(times) < as.numeric(args[3])) {
+while (sum(times) < as.numeric(args[3]) || length(times) < 2) {
   used <- system.time({
     fit <- bam(y ~ s(x, bs = "cr", k = 40), data = data, discrete = TRUE, nthreads = 1)
     if (args[4] == "True") predict(fit, se.fit = TRUE)

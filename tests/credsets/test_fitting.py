@@ -1,8 +1,10 @@
 """`fit` on the inputs that trouble smoothers, against published values, scipy and invariance."""
 
 import pickle
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -182,3 +184,11 @@ def test_importing_loads_nothing_heavy():
     heavy = "{'matplotlib', 'sympy', 'IPython', 'pandas'} & set(sys.modules)"
     script = f"import sys, credsets; print({heavy})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_the_guides_examples_run():
+    guide = (Path(__file__).parents[2] / "chapters/reference/engine.md").read_text()
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)), names)
+    plt.close("all")
+    assert names["fit"].scale_posterior.hyperprior.rate == pytest.approx(1)

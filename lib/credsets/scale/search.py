@@ -21,6 +21,8 @@ from credsets.solvers.protocol import Solver
 LOWEST, HIGHEST = -28.0, 161.0
 # Values this far apart in degrees of freedom usually rule out all the scales between them.
 RUNG = 4.0
+# Below this many points a pass is so cheap that a fixed spread of t is tried at once.
+FEW = 5000
 
 # A function of t and the terms there, which rises with each term.
 Criterion = Callable[[Floats, Terms], Floats]
@@ -65,7 +67,7 @@ class Search:
     @cached_property
     def _known(self) -> Floats:
         """Rows of t, log determinant and quadratic form. The first column is for scale zero."""
-        seeds = [-4, *range(2, 30, 3), 36, 48] if self.free < 5000 else []
+        seeds = [-4, *range(2, 30, 3), 36, 48] if self.free < FEW else []
         return self._evaluate(np.array([-np.inf, *seeds, HIGHEST]))
 
     def minimise(self, criterion: Criterion, low: float, high: float) -> Minimum:
@@ -97,7 +99,7 @@ class Search:
             feasible = np.where((low <= t) & (t <= high), upper, np.inf)
             best = feasible.argmin()
             tolerance = self._tolerance(criterion, t[[best]], table.brackets[:, 1:, PAD + best])
-            # Between grid points a convex stretch dips by an eighth of its second difference.
+            # A parabola dips between grid points by an eighth of its second difference; allow half.
             dip = np.zeros_like(t)
             dip[1:-1] = np.maximum(lower[2:] - 2 * lower[1:-1] + lower[:-2], 0) / 2
             excess = lower - dip - feasible[best]
@@ -124,7 +126,7 @@ class Search:
     @cached_property
     def _ladder(self) -> Floats:
         """Descending t at which, for a typical spectrum, the degrees of freedom fall by `RUNG`."""
-        if self.free < 5000:
+        if self.free < FEW:
             return np.empty(0)
         interpolating = HIGHEST - self._known[1, 1] / self.free
         rungs = np.arange(0, np.log(self.free / 5), np.log(RUNG)) / np.log(self.free)
@@ -158,6 +160,7 @@ class Search:
 
 
 def _widen(mask: np.ndarray) -> np.ndarray:
+    """Add two grid points on each side, so that the brackets close between grid points too."""
     return np.convolve(mask, np.ones(5))[2:-2] > 0
 
 

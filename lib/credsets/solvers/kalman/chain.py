@@ -95,7 +95,8 @@ class Chain:
 
     def _entries(self, runs: Runs, ratio: float) -> Array:
         if self.runs == 1:
-            return self._blank(runs) + 0 * runs.rises[0] * runs.weights[0]
+            batch = max(runs.rises.shape[1], runs.weights.shape[1])
+            return self._blank(runs) + np.zeros((batch, 1), runs.weights.dtype)
         source = self._expansion if runs is self.forward else runs
         return runs.entries(source.summarise(np.array([ratio])))
 
