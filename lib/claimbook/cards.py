@@ -38,7 +38,11 @@ def statement(record: Record) -> str:
 def check(result: Check) -> str:
     refutes = result.erratum is not None
     terms = [result.evidence, result.tolerance, f"{result.cases:,} cases" * (result.cases > 1)]
-    role = "Refuted: " if refutes and result.passed else "Proof step: " * result.proof_step
+    role = "Testing the printed form: " if refutes else "Proof step: " * result.proof_step
+    finding = inline(result.detail[0].upper() + result.detail[1:])
+    if refutes:
+        fate = "refuted" if result.passed else "not refuted"
+        finding = f"Printed form: <strong>{fate}</strong>; {inline(result.detail)}"
     outcomes = ("fails too", "stands") if refutes else ("not rejected", "rejected")
     controls = "".join(
         f'<div class="cb-control">{"Repaired form" if refutes else "Control"}, '
@@ -50,7 +54,7 @@ def check(result: Check) -> str:
         f'<div class="cb-card cb-check cb-{"passed" if result.ok else "failed"}">'
         f"<div><strong>{'✓' if result.ok else '✗ Failed.'} {role}{inline(result.name)}</strong> "
         f'<span class="cb-terms">{" · ".join(filter(None, terms))}</span></div>'
-        f"<div>{inline(result.detail[0].upper() + result.detail[1:])}.</div>{controls}</div>"
+        f"<div>{finding}.</div>{controls}</div>"
     )
 
 
