@@ -7,60 +7,55 @@ import tempfile
 import tomllib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, compress
 from pathlib import Path
+from typing import TypeVar
 
+from benchmarks.mutation.checks import CHAPTERS
 from benchmarks.mutation.mutants import Mutant, draw, population
-from benchmarks.mutation.workspace import PYTEST, Workspace, reaching
+from benchmarks.mutation.workspace import Workspace
 
 TARGET = 0.95
-HARMLESS = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8"))
+EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8"))
 
-Commands = Callable[[Mutant], list[list[str]]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Trial:
-    """Runs mutants side by side, each in a workspace of its own."""
+    """Runs faults side by side, in one workspace for each core."""
 
     def __init__(self, root: Path, scratch: Path) -> None:
         self.spaces = [Workspace(root, scratch / str(k)) for k in range(os.cpu_count() or 1)]
-        self.free: queue.Queue[Workspace] = queue.Queue()
-        for space in self.spaces:
-            self.free.put(space)
-
-    def survivors(self, mutants: list[Mutant], commands: Commands) -> list[Mutant]:
-        def survives(mutant: Mutant) -> bool:
-            space = self.free.get()
-            file = space.folder / mutant.path
-            source = file.read_text("utf-8")
-            file.write_text(changed := mutant.applied(source), "utf-8")
-            alive = all(space.passes(*command) for command in commands(mutant))
-            file.write_text(source, "utf-8")
-            self.free.put(space)
-            line = changed.splitlines()[mutant.line - 1].strip()
-            fate = "survives" if alive else "caught  "
-            print(f"{fate} {mutant.name} {mutant.path}:{mutant.line}: {line}", flush=True)
-            return alive
-
-        with ThreadPoolExecutor(len(self.spaces)) as pool:
-            fates = list(pool.map(survives, mutants))
-        return [mutant for mutant, alive in zip(mutants, fates, strict=True) if alive]
 
     def survive_tests(self, mutants: list[Mutant]) -> list[Mutant]:
         print("Tracing the tests, then running those that reach each fault.", flush=True)
-        trace = self.spaces[0].trace_tests()
-        tests = {mutant: reaching(trace, mutant.path, mutant.line) for mutant in mutants}
-        return self.survivors(mutants, lambda m: [[*PYTEST, *tests[m]]] if tests[m] else [])
+        files = self.spaces[0].find("tests/credsets/**/test_*.py")
+        return self._survivors(mutants, ["lib/credsets", *files])
 
     def survive_chapters(self, mutants: list[Mutant]) -> list[Mutant]:
         print("Tracing the chapters, then running those that reach each survivor.", flush=True)
-        space = self.spaces[0]
+        return self._survivors(mutants, self.spaces[0].find(f"{CHAPTERS}/*/*.py"))
+
+    def _survivors(self, mutants: list[Mutant], targets: list[str]) -> list[Mutant]:
+        traced = list(chain.from_iterable(self._map(Workspace.trace, targets)))
+        alive = self._map(lambda space, mutant: space.survives(mutant, traced), mutants)
+        return list(compress(mutants, alive))
+
+    def _map(self, job: Callable[[Workspace, Item], Result], items: list[Item]) -> list[Result]:
+        free: queue.Queue[Workspace] = queue.Queue()
+        for space in self.spaces:
+            free.put(space)
+
+        def in_free_space(item: Item) -> Result:
+            space = free.get()
+            try:
+                return job(space, item)
+            finally:
+                free.put(space)
+
         with ThreadPoolExecutor(len(self.spaces)) as pool:
-            traces = list(pool.map(space.trace_chapter, space.chapters))
-        scripts = {
-            mutant: [[s] for trace in traces for s in reaching(trace, mutant.path, mutant.line)]
-            for mutant in mutants
-        }
-        return self.survivors(mutants, scripts.__getitem__)
+            return list(pool.map(in_free_space, items))
 
 
 def main() -> int:
@@ -73,14 +68,16 @@ def main() -> int:
     root = Path.cwd()
     possible = population(root)
     named = [mutant for mutant in possible if mutant.name in options.names]
-    mutants = named if options.names else draw(possible, options.count, options.seed)
+    if unknown := set(options.names) - {mutant.name for mutant in named}:
+        parser.error(f"no such fault: {', '.join(sorted(unknown))}")
+    mutants = named or draw(possible, options.count, options.seed)
     if not mutants:
-        parser.error("no such fault")
+        parser.error("no faults drawn: run this from the project's root, with a count above 0")
     with tempfile.TemporaryDirectory() as scratch:
         trial = Trial(root, Path(scratch))
         alive = trial.survive_tests(mutants)
         by_tests = len(mutants) - len(alive)
-        unexplained = [mutant for mutant in alive if mutant.name not in HARMLESS]
+        unexplained = [mutant for mutant in alive if mutant.name not in EQUIVALENT]
         equivalent = len(alive) - len(unexplained)
         if unexplained and not options.tests_only:
             unexplained = trial.survive_chapters(unexplained)

@@ -1,75 +1,73 @@
 """A scratch copy of the project, in which tests and chapters run against a changed engine."""
 
+import multiprocessing
 import os
+import pickle
 import shutil
-import subprocess
-import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import nbformat
-from coverage import CoverageData
 
-from claimbook.execution import KERNEL_ENVIRONMENT, code_cells
+from benchmarks.mutation import checks
+from benchmarks.mutation.checks import Check
+from benchmarks.mutation.mutants import Mutant
+from claimbook.execution import code_cells
 
-PYTEST = ["-m", "pytest", "-q", "-x", "-p", "no:cacheprovider"]
-ENGINE_TESTS = ["tests/credsets", "lib/credsets"]
-# Far above what any unchanged test or chapter takes: only a fault that hangs is stopped.
-PATIENCE = 600
+# Importing the libraries takes longer than catching most faults, so children inherit them.
+LIBRARIES = ["scipy.stats", "scipy.signal", "pandas", "matplotlib.pyplot", "mpmath", "pywt"]
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
+CHILDREN = multiprocessing.get_context("forkserver")
+CHILDREN.set_forkserver_preload([checks.__name__, *LIBRARIES])
 
 
 class Workspace:
     def __init__(self, root: Path, folder: Path) -> None:
-        self.folder = folder
+        self.folder = folder.resolve()
         for part in ("lib", "tests", "benchmarks"):
             shutil.copytree(root / part, folder / part, ignore=shutil.ignore_patterns("__py*"))
         shutil.copy(root / "pyproject.toml", folder)
         # A failed check raises, so a chapter's cells can run as a plain script.
-        self.chapters = []
-        for path in sorted(root.glob("chapters/[!.]*/*.ipynb")):
+        for path in root.glob(f"{checks.CHAPTERS}/[!.]*/*.ipynb"):
             cells = code_cells(nbformat.read(path, as_version=4))
-            self.chapters.append(f"{path.parent.name}-{path.stem}.py")
-            (folder / self.chapters[-1]).write_text("\n".join(c.source for c in cells), "utf-8")
+            script = folder / path.relative_to(root).with_suffix(".py")
+            script.parent.mkdir(parents=True, exist_ok=True)
+            script.write_text("\n".join(cell.source for cell in cells), "utf-8")
 
-    def passes(self, *arguments: str) -> bool:
-        paths = {"PYTHONPATH": str(self.folder / "lib"), "PYTHONDONTWRITEBYTECODE": "1"}
-        try:
-            run = subprocess.run(
-                [sys.executable, *arguments],
-                cwd=self.folder,
-                env=os.environ | KERNEL_ENVIRONMENT | paths,
-                capture_output=True,
-                timeout=PATIENCE,
-            )
-        except subprocess.TimeoutExpired:
-            return False
-        if arguments[:2] == tuple(PYTEST[:2]) and run.returncode == 5:
-            raise RuntimeError(f"pytest found no test in {arguments}")
-        return run.returncode == 0
+    def find(self, pattern: str) -> list[str]:
+        return sorted(str(path.relative_to(self.folder)) for path in self.folder.glob(pattern))
 
-    def trace_tests(self) -> CoverageData:
-        """Which test runs which line. The unchanged engine must pass."""
-        return self._trace(
-            ".coverage", *PYTEST, "--cov=lib/credsets", "--cov-context=test", *ENGINE_TESTS
-        )
+    def trace(self, target: str) -> list[Check]:
+        if not self._passes(checks.trace, target):
+            log = (self.folder / checks.LOG).read_text("utf-8")
+            raise SystemExit(f"{log}\n{target} fails with no fault planted.")
+        return pickle.loads((self.folder / checks.TRACE).read_bytes())
 
-    def trace_chapter(self, script: str) -> CoverageData:
-        store = f"{script}.coverage"
-        options = ["--source=lib/credsets", f"--data-file={store}", f"--context={script}"]
-        return self._trace(store, "-m", "coverage", "run", *options, script)
+    def survives(self, mutant: Mutant, traced: list[Check]) -> bool:
+        file = self.folder / mutant.path
+        source = file.read_text("utf-8")
+        file.write_text(changed := mutant.applied(source), "utf-8")
+        alive = self._all_pass(reaching(mutant, traced))
+        file.write_text(source, "utf-8")
+        fate, line = "survives" if alive else "caught", changed.splitlines()[mutant.line - 1]
+        print(f"{fate:8} {mutant.name} {mutant.path}:{mutant.line}: {line.strip()}", flush=True)
+        return alive
 
-    def _trace(self, store: str, *arguments: str) -> CoverageData:
-        if not self.passes(*arguments):
-            raise SystemExit(f"Fails with no fault planted: python {' '.join(arguments)}")
-        data = CoverageData(str(self.folder / store))
-        data.read()
-        return data
+    def _all_pass(self, chosen: list[Check]) -> bool:
+        """Tests share a process; each chapter has its own, as it does in the book."""
+        if all(check.name.startswith(checks.CHAPTERS) for check in chosen):
+            return all(self._passes(checks.run_chapter, chapter) for chapter in chosen)
+        return self._passes(checks.run_tests, chosen)
+
+    def _passes(self, job: Callable[..., None], argument: object) -> bool:
+        child = CHILDREN.Process(target=job, args=(self.folder, argument))
+        child.start()
+        child.join()
+        return child.exitcode == 0
 
 
-def reaching(data: CoverageData, path: Path, line: int) -> list[str]:
-    """The tests that run a line; for a line run only on import, those that run its file."""
-    for file in data.measured_files():
-        if Path(file).as_posix().endswith(f"/{path.as_posix()}"):
-            by_line = data.contexts_by_lineno(file)
-            contexts = set(by_line.get(line, [])) - {""} or set().union(*by_line.values()) - {""}
-            return sorted({context.rpartition("|")[0] or context for context in contexts})
-    return []
+def reaching(mutant: Mutant, traced: list[Check]) -> list[Check]:
+    """The checks that run the line, or its file if it runs on import alone; cheapest first."""
+    in_file = [check for check in traced if mutant.path in check.lines]
+    on_line = [check for check in in_file if mutant.line in check.lines[mutant.path]]
+    return sorted(on_line or in_file, key=lambda check: check.seconds)
