@@ -16,8 +16,8 @@ _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1))
 _TO_INTEGRAL = chebyshev.chebint(_TO_SERIES, lbnd=-1)
 _WEIGHTS = _TO_INTEGRAL.sum(axis=0)
 _ORDERS = np.arange(_NODES.size + 1)[:, None]
-_ANGLES = np.linspace(0, np.pi, 257)
-_AT_ANGLES = np.cos(_ORDERS * _ANGLES).T
+_EDGES = chebyshev.chebpts2(257)[::-1]
+_AT_EDGES = chebyshev.chebvander(_EDGES, _NODES.size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +76,17 @@ class ScalePosteriors:
         wanted = p - (before - before[starts][self.rows])
         mode = starts + np.maximum(np.add.reduceat(wanted > 0, starts), 1) - 1
         series, wanted = self._integral[:, mode], wanted[mode]
-        # Newton's method within one cell of a table, in the angle whose cosine is the variable.
-        cell = np.sum(_AT_ANGLES[1:-1] @ series > wanted, axis=0)
-        angle = (_ANGLES[cell] + _ANGLES[cell + 1]) / 2
-        for _ in range(5):
-            excess = np.sum(series * np.cos(_ORDERS * angle), axis=0) - wanted
-            fall = np.sum(_ORDERS * series * np.sin(_ORDERS * angle), axis=0)
-            angle += excess / np.maximum(fall, 1e-100)
-            angle = np.clip(angle, _ANGLES[cell], _ANGLES[cell + 1])
-        return np.exp(self.low[mode] + (self.high - self.low)[mode] * np.cos(angle / 2) ** 2)
+        density = _TO_SERIES @ self.heights[:, mode]
+        # Newton's method within one cell of a table, over which the density barely changes.
+        cell = np.sum(_AT_EDGES[1:-1] @ series > wanted, axis=0)
+        left, right = _EDGES[cell + 1], _EDGES[cell]
+        u = (left + right) / 2
+        for _ in range(4):
+            waves = np.cos(_ORDERS * np.arccos(u))
+            excess = np.sum(series * waves, axis=0) - wanted
+            slope = np.sum(density * waves[:-1], axis=0)
+            u = np.clip(u - excess / np.maximum(slope, 1e-100), left, right)
+        return np.exp(self.low[mode] + (self.high - self.low)[mode] * (u + 1) / 2)
 
     def log_scale_density(self, c: ArrayLike) -> NDArray:
         """Return the density of log c at the scale c, a number or one for each replicate."""

@@ -110,6 +110,13 @@ def test_two_narrow_distant_modes_get_the_masses_of_laplaces_approximation():
         assert_allclose(runs.posterior.cdf(runs.posterior.quantile(p)), p, atol=1e-10)
 
 
+@pytest.mark.parametrize("name", ["power", "zero", "huge"])
+def test_quantiles_of_the_scale_invert_its_distribution_far_into_both_tails(name):
+    posterior = replay(name, 50, "hierarchical")[-1].posterior
+    for p in (1e-11, 1e-6, 0.025, 0.5, 1 - 1e-6, 1 - 1e-9):
+        assert_allclose(posterior.cdf(posterior.quantile(p)), p, rtol=1e-10, atol=1e-11)
+
+
 def normal(rng, shape):
     return rng.standard_normal(shape)
 
@@ -147,7 +154,14 @@ def test_memory_stays_far_below_that_of_the_data():
 
 @pytest.mark.parametrize(
     "option",
-    [{"method": "gcv"}, {"level": 95}, {"inflation": 0}, {"replicates": 0}, {"bounds": (2, 1)}],
+    [
+        {"method": "gcv"},
+        {"level": 95},
+        {"scale_level": 1},
+        {"inflation": 0},
+        {"replicates": 0},
+        {"bounds": (2, 1)},
+    ],
 )
 def test_a_bad_option_is_named(option):
     with pytest.raises(ValueError, match=next(iter(option))):
