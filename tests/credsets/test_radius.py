@@ -1,3 +1,5 @@
+import itertools
+
 import mpmath as mp
 import numpy as np
 import pytest
@@ -93,3 +95,20 @@ def test_estimated_noise_matches_a_mixture_over_the_noise_level(level):
         above = rest.sf(s) + np.exp(tilted.logcdf(s) - s / 2 - count / 2 * np.log1p(-small))
         mass = np.diff(edges) @ (noise.pdf(s) * above) @ weights / 2
         assert abs(1 - mass - level) < 1e-8
+
+
+@pytest.mark.parametrize("level", [0.05, 0.5, 0.95, 0.99])
+def test_the_cost_is_the_documented_few_calls(level):
+    """Bisection would hide a wrong Newton step, and each call is a pass over the data."""
+    costs = []
+    for power, cutoff in itertools.product((2, 4), (1, 1e2, 1e4, 1e6)):
+        weights, sizes = 1 / (1 + np.arange(1.0, 1001) ** power / cutoff), []
+
+        def logdet(z, weights=weights, sizes=sizes):
+            sizes.append(z.size)
+            return special.log1p(np.outer(z, weights)).sum(axis=1)
+
+        weighted_chi2_quantile(logdet, level, weights.sum())
+        costs.append((len(sizes), sum(sizes)))
+    calls, points = np.median(costs, axis=0)
+    assert calls <= 5 and points <= 70

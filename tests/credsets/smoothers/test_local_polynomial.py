@@ -115,6 +115,15 @@ def test_the_default_is_nowhere_noisier_than_an_observation_between_the_data():
     assert_allclose(chosen.weights(between) @ y, chosen.predict(between).mean, atol=1e-9)
 
 
+def test_the_default_widens_only_beyond_half_a_bandwidth_from_the_data():
+    x = np.r_[np.linspace(0, 1, 60), np.linspace(3, 4, 60)]
+    y = np.sin(6 * x) + 0.3 * np.random.default_rng(0).normal(size=120)
+    # An average is never noisier than one observation, so only the distance can widen it.
+    fit, targets = cs.local_polynomial(x, y, order=0), np.linspace(-1, 5, 601)
+    distances = abs(targets[:, None] - x).min(axis=1)
+    assert_allclose(fit.predict(targets).bandwidth, np.maximum(fit.bandwidth, 2 * distances))
+
+
 def test_the_default_bandwidth_minimises_the_dense_risk_estimate():
     rng = np.random.default_rng(2)
     x = rng.random(200).round(2)
