@@ -14,10 +14,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Seed = np.random.Generator | int | None
 
 # Squares and cubes of the data must stay inside the range of a double.
 LARGEST = 1e60
 
+ZONED, UNZONED = "dates with a time zone", "dates without a time zone"
+
+_DAY = np.timedelta64(1, "D")
+_DIGIT = re.compile(r"\d")
 _NUMERAL = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 
 
@@ -44,6 +49,8 @@ class Data:
         The noise level of each row, if it was given per point.
     labels : (str, str)
         The names of x and y, for the axes of a plot.
+    kind : str
+        What x held, in words. Further points must be of the same kind.
     """
 
     x: Floats
@@ -54,6 +61,7 @@ class Data:
     origin: np.datetime64 | None = None
     row_noise_sd: Floats | None = None
     labels: tuple[str, str] = ("x", "y")
+    kind: str = "numbers"
 
 
 def read_data(
@@ -71,7 +79,7 @@ def read_data(
     ValueError: x is missing at position 1
     """
     _require_same_index(x=x, y=y, noise_sd=noise_sd)
-    points, origin = read_design(x, dimension=dimension)
+    points, origin, kind = read_design(x, dimension=dimension)
     values = read_values(y, "y", missing=True)
     if len(values) != len(points):
         raise ValueError(f"x has {len(points)} rows but y has {len(values)}")
@@ -80,11 +88,13 @@ def read_data(
     if count == 0:
         raise ValueError("y has no observed values")
     weights = observed.astype(float)
-    labels = str(getattr(x, "name", None) or "x"), str(getattr(y, "name", None) or "y")
-    data = Data(points, values, weights, None, count, origin, labels=labels)
+    labels = _label(x, "x"), _label(y, "y")
+    data = Data(points, values, weights, None, count, origin, labels=labels, kind=kind)
     if noise_sd is None:
+        if 0 < np.nanmax(np.abs(values)) < 1 / LARGEST:
+            raise ValueError(f"y is below {1 / LARGEST:g} in size throughout; rescale it")
         return data
-    if np.ndim(noise_sd) == 0:
+    if _as_array(noise_sd, "noise_sd").ndim == 0:
         level = read_number(noise_sd, "noise_sd", above=1 / LARGEST, below=LARGEST)
         return replace(data, noise_sd=level)
 
@@ -101,27 +111,23 @@ def read_data(
 
 def read_design(
     x: ArrayLike, name: str = "x", *, dimension: int | None = 1
-) -> tuple[Floats, np.datetime64 | None]:
-    """Return finite design points and, if they were dates, the earliest, from which days count."""
+) -> tuple[Floats, np.datetime64 | None, str]:
+    """Return finite design points, the earliest date if they were dates, and their kind."""
     array = _as_array(x, name)
-    origin = None
-    if array.dtype.kind == "M":
-        refuse(np.isnat(array), name, "is missing")
-        origin = array.min() if array.size else np.datetime64(0, "D")
-        array = array - origin
-    return _as_points(array, name, dimension), origin
+    refuse(array != array, name, "is missing")  # NaN or NaT
+    _refuse_blur(array, name)
+    origin = array.min() if array.dtype.kind == "M" and array.size else None
+    return _as_points(array, origin, name, dimension), origin, _kind(x, array, name)
 
 
 def read_new_design(x: ArrayLike, like: Data, name: str = "x_new") -> Floats:
     """Return further design points on the axis of `like`. A lone point counts as one row."""
     array = _as_array(x, name)
     array = np.atleast_1d(array) if like.x.ndim == 1 else np.atleast_2d(array)
-    if array.size and (array.dtype.kind == "M") != (like.origin is not None):
-        expected = "numbers" if like.origin is None else "dates"
-        raise TypeError(f"{name} must hold {expected}, as x did")
-    if array.dtype.kind == "M":
-        array = array - like.origin
-    return _as_points(array, name, 1 if like.x.ndim == 1 else like.x.shape[1])
+    refuse(array != array, name, "is missing")
+    if array.size and (kind := _kind(x, array, name)) != like.kind:
+        raise TypeError(f"{name} must hold {like.kind}, as x did, not {kind}")
+    return _as_points(array, like.origin, name, 1 if like.x.ndim == 1 else like.x.shape[1])
 
 
 def read_values(values: ArrayLike, name: str, *, missing: bool = False) -> Floats:
@@ -129,6 +135,7 @@ def read_values(values: ArrayLike, name: str, *, missing: bool = False) -> Float
     array = _as_array(values, name)
     if array.dtype.kind in "Mm":
         raise TypeError(f"{name} must hold real numbers, not dates or durations")
+    _refuse_blur(array, name)
     return _as_finite(_as_column(array, name), name, missing)
 
 
@@ -154,6 +161,13 @@ def read_count(value: Any, name: str, *, least: int = 0) -> int:
     return int(value)
 
 
+def read_flag(value: Any, name: str) -> bool:
+    """Return True or False, which may be written 1 or 0. Text and other numbers are refused."""
+    if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def refuse(bad: NDArray[np.bool_], name: str, cause: str) -> None:
     """Raise a ValueError that names the first row in which `bad` holds, if there is one."""
     if bad.any():
@@ -165,11 +179,33 @@ def _require_same_index(**columns: Any) -> None:
     indexed = [(name, col.index) for name, col in columns.items() if hasattr(col, "iloc")]
     for name, index in indexed[1:]:
         first, labels = indexed[0]
-        if len(index) == len(labels) and not index.equals(labels) and index.isin(labels).all():
+        alike = len(index) == len(labels) and index.nlevels == labels.nlevels
+        if alike and not index.equals(labels) and index.isin(labels).any():
+            same = index.isin(labels).all()
+            fault = "the same row labels in different orders" if same else "different row labels"
             raise ValueError(
-                f"{first} and {name} have the same row labels in different orders; "
+                f"{first} and {name} have {fault}; "
                 "align them, or pass .to_numpy() to pair rows by position"
             )
+
+
+def _label(column: Any, default: str) -> str:
+    name = getattr(column, "name", None)
+    return name if isinstance(name, str) and name else default
+
+
+def _kind(values: Any, array: NDArray[Any], name: str) -> str:
+    """A date without a time zone is no definite instant, so it cannot be set beside one with."""
+    if array.dtype.kind != "M":
+        return "durations" if array.dtype.kind == "m" else "numbers"
+    if getattr(getattr(values, "dtype", None), "tz", None) is not None:
+        return ZONED
+    items = np.asarray(values)
+    if items.dtype.kind != "O":
+        return UNZONED
+    zoned = np.array([getattr(item, "tzinfo", None) is not None for item in items.flat])
+    refuse(zoned != zoned[0], name, "mixes dates with and without a time zone")
+    return ZONED if zoned[0] else UNZONED
 
 
 def _as_array(values: Any, name: str) -> NDArray[Any]:
@@ -194,6 +230,8 @@ def _as_array(values: Any, name: str) -> NDArray[Any]:
 
 def _from_objects(objects: NDArray[Any], name: str) -> NDArray[Any]:
     _refuse_text(objects, name)
+    if all(isinstance(item, int | np.integer) and abs(int(item)) < 2**63 for item in objects.flat):
+        return objects.astype(np.int64)  # so that `_refuse_blur` sees every digit
     items = [_from_object(item, name, index) for index, item in np.ndenumerate(objects)]
     kind = next((type(item) for item in items if item is not None), float)
     mixed = [item is not None and type(item) is not kind for item in items]
@@ -203,10 +241,12 @@ def _from_objects(objects: NDArray[Any], name: str) -> NDArray[Any]:
 
 
 def _refuse_text(objects: NDArray[Any], name: str) -> None:
-    """One stray cell makes a whole column text, so blame the first that is not even a number."""
+    """One stray cell makes a whole column text, so blame the first that is no number or date."""
     texts = [(index, item) for index, item in np.ndenumerate(objects) if isinstance(item, str)]
     if texts:
-        index, text = next((pair for pair in texts if not _NUMERAL.fullmatch(pair[1])), texts[0])
+        numerals = any(_NUMERAL.fullmatch(text) for _, text in texts)
+        plausible = _NUMERAL.fullmatch if numerals else _DIGIT.search
+        index, text = next((pair for pair in texts if not plausible(pair[1])), texts[0])
         raise TypeError(
             f"{name} is text{_place(index)}: {text!r}; convert it to numbers or dates, "
             "as pandas.to_numeric, pandas.to_datetime and numpy.datetime64 do"
@@ -232,16 +272,32 @@ def _from_object(item: Any, name: str, index: tuple[int, ...]) -> Any:
         return np.timedelta64(item)
     if isinstance(item, numbers.Real | decimal.Decimal | np.bool_):
         return None if np.isnan(float(item)) else float(item)
-    raise TypeError(f"{name} is not a real number{_place(index)}: {item!r}")
+    raise TypeError(f"{name} is not a real number{_place(index)}: {item!r:.60}")
 
 
-def _as_points(array: NDArray[Any], name: str, dimension: int | None) -> Floats:
-    if array.dtype.kind == "m":
-        array = array / np.timedelta64(1, "D")
+def _refuse_blur(array: NDArray[Any], name: str) -> None:
     if array.dtype.kind in "iu" and array.size:
         low, high = int(array.min()), int(array.max())
         if max(-low, high) > 2**53 and 0 < high - low < 1e-10 * max(-low, high):
             raise ValueError(f"{name} holds integers that floats would blur; subtract an offset")
+
+
+def _days_since(origin: np.datetime64, dates: NDArray[Any]) -> Floats:
+    """Whole days are kept apart, since a difference in nanoseconds wraps round after 292 years."""
+    days, first_day = dates.astype("datetime64[D]"), origin.astype("datetime64[D]")
+    carry, rest = np.divmod((dates - days) - (origin - first_day), _DAY)
+    return (days - first_day) / _DAY + carry + rest / _DAY
+
+
+def _as_points(
+    array: NDArray[Any], origin: np.datetime64 | None, name: str, dimension: int | None
+) -> Floats:
+    if array.dtype.kind == "M" and origin is not None:
+        array = _days_since(origin, array)
+    elif array.dtype.kind == "m":
+        if np.datetime_data(array.dtype)[0] in ("Y", "M"):
+            raise ValueError(f"{name} is in months or years, whose length varies; give it in days")
+        array = array / _DAY
     if dimension == 1 or (dimension is None and array.shape[1:] in ((), (1,))):
         array = _as_column(array, name)
     elif array.ndim != 2 or dimension not in (None, array.shape[1]):

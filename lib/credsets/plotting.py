@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from credsets.inputs import Data, Floats
+from credsets.inputs import ZONED, Data, Floats
 
 if TYPE_CHECKING:
     from credsets.results import Fit, Prediction
@@ -37,14 +37,15 @@ def plot_fit(
     x, along = _as_given(data.x, data), _as_given(points, data)
     dots: dict[str, Any] = {"ls": "", "marker": ".", "color": "0.35", "rasterized": len(x) > 5000}
     dots["ms"] = float(np.clip(60 / np.sqrt(len(x)), 1, 5))
+    x_label = data.labels[0] + {ZONED: " (UTC)", "durations": " (days)"}.get(data.kind, "")
 
     if ax is None:
         _, (ax, below) = plt.subplots(2, sharex=True, height_ratios=(3, 1), layout="constrained")
-        below.plot(x, _standardised_residuals(fit), **dots)
+        below.plot(x, fit.standardised_residuals, **dots)
         below.axhline(0, color="C0", lw=1)
-        below.set(xlabel=data.labels[0], ylabel="residual / its sd")
+        below.set(xlabel=x_label, ylabel="residual / its sd")
     else:
-        ax.set_xlabel(data.labels[0])
+        ax.set_xlabel(x_label)
 
     ax.plot(x, data.y, **dots, label="data", zorder=1)
     for band, alpha, name in bands:
@@ -56,12 +57,6 @@ def plot_fit(
     figure = ax.get_figure(root=True)
     assert figure is not None
     return figure
-
-
-def _standardised_residuals(fit: "Fit") -> Floats:
-    """A point that pulls the curve to itself has a residual of smaller variance than the noise."""
-    variance = fit.noise_sd**2 - fit.sd**2
-    return fit.residuals / np.sqrt(np.where(variance > 1e-9 * fit.noise_sd**2, variance, np.nan))
 
 
 def _as_given(x: Floats, data: Data) -> np.ndarray:

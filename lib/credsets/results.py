@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from credsets.inputs import Floats, read_count, read_new_design, read_number, read_values, refuse
+from credsets.inputs import (
+    Floats,
+    Seed,
+    read_count,
+    read_new_design,
+    read_number,
+    read_values,
+    refuse,
+)
 from credsets.posterior import Posterior
 from credsets.priors.protocol import Prior
 from credsets.scale.hierarchical import ScalePosterior
@@ -41,6 +49,11 @@ class Prediction:
         With a given noise level this is mean ± M z sd. With an estimated one it is wider: it takes
         Student's quantile, and the sd at the noise level of the stiffest fit within the 95%
         likelihood interval. The difference fades as the data grow.
+
+        Coverage holds on average over the points, not at each. In simulations of the default fit
+        to 500 points, 95% intervals covered a clear smooth curve at that rate but only about three
+        quarters of one as rough as Brownian motion; ``inflation=2`` gave over 90% for both. Do not
+        trust them at a jump or a narrow peak.
 
         Parameters
         ----------
@@ -131,6 +144,19 @@ class Fit(Prediction):
         """The responses less the mean; NaN where the response is missing."""
         return self._posterior.data.y - self.mean
 
+    @property
+    def standardised_residuals(self) -> Floats:
+        """Each residual over its own sd, σ √(1 − leverage), which the noise level alone overstates.
+
+        At a given scale and noise level this is the z-score of the row's response, predicted from
+        all the other rows. It is NaN where the response is missing or the curve must pass through
+        it. A hierarchical fit averages the leverage over the scale.
+        """
+        posterior = self._posterior
+        slack = 1 - posterior.data.weights * posterior.moments()[2]
+        variance = np.where(slack > 1e-9, self.noise_sd**2 * slack, 0)
+        return self.residuals / np.sqrt(np.where(variance > 0, variance, np.nan))
+
     def predict(self, x_new: ArrayLike) -> Prediction:
         """Return the posterior of the curve at new points, of the same kind as x, in any order."""
         return self._predict(read_new_design(x_new, self._posterior.data))
@@ -142,10 +168,16 @@ class Fit(Prediction):
 
         The radius is the exact quantile, not a simulated one, and allows for an estimated noise
         level. The parameters are those of `interval`.
+
+        Posterior probability is not coverage: with about 500 points use ``inflation=2``, which in
+        simulations of the default fit covered smooth curves, kinks, jumps and curves as rough as
+        Brownian motion. Without inflation, expect the stated level only for a smooth curve well
+        clear of the noise. For rougher curves prefer ``BrownianMotion()``; no fixed inflation
+        covers detail too faint to detect.
         """
         return credible_ball(self._posterior, *_read_levels(level, inflation, scale_level))
 
-    def sample(self, count: int = 1, rng: np.random.Generator | int | None = None) -> Floats:
+    def sample(self, count: int = 1, rng: Seed = None) -> Floats:
         """Return posterior draws of the curve, with shape (count, rows).
 
         They have the fit's `mean` and `sd`, and so take its noise level for known. A hierarchical

@@ -7,11 +7,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from credsets import sequence
-from credsets.inputs import Floats, read_count, read_number, read_values
+from credsets.inputs import Floats, Seed, read_count, read_number, read_values
 from credsets.priors.brownian import BrownianMotion, IntegratedBrownianMotion
 from credsets.priors.protocol import Prior
 from credsets.priors.spectral import GridPrior, Laplacian
-from credsets.sequence.spectrum import Seed
 from credsets.solvers.dense import DenseBasis, require_dense_size
 from credsets.solvers.transform import Lattice
 

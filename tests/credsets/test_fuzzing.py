@@ -1,5 +1,7 @@
 """Random awkward problems, from no points up: a sound answer, or an error that says what lacks."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -52,3 +54,47 @@ def test_answers_are_finite_and_no_scanned_scale_is_better(n):
             logdet, quadratic = solver.forms(scales / variance)
             values = logdet + quadratic / variance
             assert values[0] < values.min() * (1 + 1e-9) + 1e-8
+
+
+def with_prior(prior):
+    return lambda x, y, noise_sd, method: cs.fit(
+        x, y, prior=prior, noise_sd=noise_sd, method=method
+    )
+
+
+def without_method(smoother):
+    return lambda x, y, noise_sd, method: smoother(x, y, noise_sd=noise_sd)
+
+
+PRIORS = [cs.Laplacian(), cs.FoldedBrownianMotion(1), cs.CovarianceFunction(np.minimum)]
+SMOOTHERS = [cs.local_polynomial, cs.lepski, cs.wavelet_posterior]
+
+
+@pytest.mark.parametrize("estimator", [*map(with_prior, PRIORS), *map(without_method, SMOOTHERS)])
+def test_the_other_estimators_follow_units_and_order_or_say_what_lacks(estimator):
+    for seed, n in enumerate([0, 1, 2, 3, 4, 5, 7, 12, 25, 70] * 2):
+        rng = np.random.default_rng(seed)
+        x = 1.0 + np.arange(n) // rng.choice([1, 3])
+        y = np.sin(x / 3) + 0.2 * rng.normal(size=n)
+        y[rng.random(n) < rng.choice([0, 0.2])] = np.nan
+        noise = [None, rng.uniform(0.1, 0.4, n)][seed % 2]
+        method = rng.choice(["likelihood", "risk", "hierarchical"])
+        try:
+            fit = estimator(x, y, noise, method)
+        except ValueError as error:
+            assert len(set(x[np.isfinite(y)])) < 4
+            assert re.search("at least|no observed|distinct x|no variance|determine", str(error))
+            continue
+        (x_unit, y_unit), rows = 10.0 ** rng.integers(-30, 31, 2), rng.permutation(n)
+        noise = None if noise is None else y_unit * noise[rows]
+        other = estimator(x_unit * x[rows], y_unit * y[rows], noise, method)
+        assert np.isfinite([fit.mean, fit.sd]).all() and fit.sd.min() >= 0
+        assert other.mean / y_unit == pytest.approx(fit.mean[rows], abs=1e-5)
+        assert other.sd / y_unit == pytest.approx(fit.sd[rows], abs=1e-5)
+
+
+@pytest.mark.parametrize("unit", 10.0 ** np.arange(-4, 5))
+def test_wavelets_at_two_distinct_points_match_least_squares_between_them(unit):
+    x, y = [1, 1, 1, 2, 2], unit * np.array([0.3, 0.1, 0.7, 0.9, 0.6])
+    middle = cs.wavelet_posterior(x, y, noise_sd=unit).predict(1.5)
+    assert middle.sd / unit == pytest.approx((1 / 3 + 1 / 2) ** 0.5 / 2, rel=1e-5)

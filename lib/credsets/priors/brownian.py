@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from credsets.inputs import Data, Floats
+from credsets.inputs import Data, Floats, read_flag
 from credsets.solvers.kalman.solver import KalmanSolver
 from credsets.solvers.kalman.states import Level, LevelAndSlope, State
 from credsets.solvers.protocol import Solver
@@ -17,6 +17,9 @@ class _MarkovPrior:
 
     dimension: ClassVar[int] = 1
     _state: ClassVar[State]
+
+    def __post_init__(self) -> None:
+        read_flag(self.pinned, "pinned")
 
     def flat_basis(self, x: Floats) -> Floats:
         """Return the functions with a flat prior at `x`, one a column; none if pinned."""

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from credsets.inputs import Data, Floats, read_count
+from credsets.inputs import Data, Floats, read_count, read_flag
 from credsets.solvers.dense import DenseSolver
 
 
@@ -28,6 +28,11 @@ class CovarianceFunction:
         With None the process has mean zero, as in the thesis.
     m
         The exponent in the interval I_n that `coverage` searches.
+
+    Notes
+    -----
+    For the default hyperprior of `fit`, c = 1 stands for as much total prior variance as Brownian
+    motion has on the thesis's grid. So a constant factor in `function` does not change the curve.
 
     Examples
     --------
@@ -59,7 +64,12 @@ class CovarianceFunction:
     def solver(self, data: Data) -> DenseSolver:
         """Bind the prior to data."""
         observed = data.x[data.weights > 0]
-        return DenseSolver(data, self._between, partial(_polynomials, observed, self.flat_degree))
+        solver = DenseSolver(data, self._between, partial(_polynomials, observed, self.flat_degree))
+        # The function's size is arbitrary, so measure it against Brownian motion on the grid.
+        n = data.count
+        brownian_trace = (n * (n + 1) / 2 if solver.flat == 0 else (n * n - 1) / 6) / (n + 0.5)
+        solver.unit = brownian_trace / solver.trace
+        return solver
 
     def _between(self, s: Floats, t: Floats) -> Floats:
         if not (len(s) and len(t)):
@@ -103,6 +113,7 @@ class FoldedBrownianMotion:
 
     def __post_init__(self) -> None:
         read_count(self.folds, "folds")
+        read_flag(self.pinned, "pinned")
 
     @property
     def m(self) -> int:
@@ -120,6 +131,9 @@ class FoldedBrownianMotion:
     def solver(self, data: Data) -> DenseSolver:
         """Bind the prior to data."""
         observed = data.x[data.weights > 0]
+        reach = np.abs(observed - self._origin(observed)).max()
+        if reach and abs(np.log10(reach)) * (self.m - 1) > 140:
+            raise ValueError(f"x to the power {self.m - 1} is beyond double precision; rescale x")
         flat_basis = partial(_polynomials, observed, None if self.pinned else self.folds)
         solver = DenseSolver(data, partial(self._between, self._origin(observed)), flat_basis)
         n = data.count

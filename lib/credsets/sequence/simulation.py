@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
+from ..inputs import Seed
 from .experiment import Experiment, Sampler, Simulation, split
 from .posterior import ScalePosteriors
-from .spectrum import Seed, Spectrum
+from .spectrum import Spectrum
 
 _BATCH = 1000  # replicates that are fitted together
 _QUIET_SECONDS = 15

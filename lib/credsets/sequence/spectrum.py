@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from ..inputs import Seed
 from ..radius import weighted_chi2_quantile
 from .basis import scale_interval
 
 Kernel = Callable[[NDArray], NDArray]
-Seed = int | np.random.Generator | None
 
 _CHUNK = 1 << 20
 

@@ -51,6 +51,11 @@ class Design:
     def span(self) -> float:
         return float(self.x[-1] - self.x[0])
 
+    def scatter(self, data: Data) -> float:
+        """Return the weighted sum of squares of tied rows about their means."""
+        within = data.y[self.rows] - self.level - self.y[self.point_of_row]
+        return float(data.weights[self.rows] @ within**2)
+
     def across_gaps(self, bandwidth: float, targets: Floats) -> Floats:
         """Widen `bandwidth` where needed, so that the nearest point lies within half of it."""
         right = np.searchsorted(self.x, targets).clip(1, len(self.x) - 1)
@@ -81,8 +86,7 @@ def estimate_noise_sd(data: Data, design: Design) -> float:
     tie_dof, chord_dof = data.count - len(design.x), len(design.x) - 2
     if tie_dof + chord_dof < 1:
         raise ValueError("estimating the noise takes at least 3 observations; or give noise_sd")
-    scatter = data.y[design.rows] - design.level - design.y[design.point_of_row]
-    tie_squares = scatter @ scatter
+    tie_squares = design.scatter(data)
     if tie_dof >= chord_dof:
         return float(np.sqrt(tie_squares / tie_dof))
 

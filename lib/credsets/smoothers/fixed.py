@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..inputs import Floats, read_design, read_new_design, read_number
+from ..inputs import Data, Floats, read_design, read_new_design, read_number
 from .direct import weight_matrix
 from .smoother import Curve, Estimator, Smoother
 
@@ -108,17 +108,23 @@ def local_polynomial(
     array([6.25, 0.25])
     """
     smoother = Smoother.read(x, y, noise_sd, order, kernel)
-    width = _least_risk_bandwidth(smoother) if bandwidth is None else _read_bandwidth(bandwidth)
+    width = (
+        _least_risk_bandwidth(smoother)
+        if bandwidth is None
+        else _read_bandwidth(bandwidth, smoother.data)
+    )
     estimate = partial(_widened if bandwidth is None else _as_given, smoother, width)
     curve = smoother.at_rows(estimate)
     noise = smoother.reported_noise_sd
     return LocalPolynomialFit(curve.mean, curve.sd, width, noise, smoother, estimate)
 
 
-def _read_bandwidth(bandwidth: ArrayLike) -> float:
+def _read_bandwidth(bandwidth: ArrayLike, data: Data) -> float:
     if np.ndim(bandwidth):
         raise TypeError("bandwidth must be one number or duration")
-    (days_or_units,), _ = read_design([bandwidth], "bandwidth")  # type: ignore[arg-type]
+    (days_or_units,), _, kind = read_design([bandwidth], "bandwidth")  # type: ignore[arg-type]
+    if kind != "numbers" and (kind != "durations" or data.kind == "numbers"):
+        raise TypeError("bandwidth must be a number, or a duration if x holds dates or durations")
     return read_number(days_or_units, "bandwidth", above=0)
 
 

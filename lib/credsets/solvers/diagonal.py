@@ -19,7 +19,7 @@ class Diagonalised:
         if not np.any(eigenvalues > 0):
             raise ValueError("the prior has no variance at the observed x, beyond its flat part")
         self._spectrum, self._squares = from_eigenvalues(eigenvalues), coordinates**2
-        self.largest = float(eigenvalues.max())
+        self.largest, self.trace = float(eigenvalues.max()), float(eigenvalues.sum())
 
     def forms(self, ratios: Floats) -> tuple[Floats, Floats]:
         quadratic = self._spectrum.total(lambda t: 1 / (1 + t), ratios, self._squares)

@@ -79,3 +79,20 @@ def test_too_much_or_too_little_data_is_refused():
         solver(cs.FoldedBrownianMotion(2), [1, 2, 3], [1, 2, 3])
     with pytest.raises(ValueError, match="do not determine"):
         solver(cs.FoldedBrownianMotion(2), [1, 1, 2, 2, 2], np.arange(5))
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e4])
+@pytest.mark.parametrize("pinned", [True, False])
+def test_the_default_hyperprior_matches_brownian_motions_in_any_units(pinned, unit):
+    x = cs.grid(40)
+    y = np.sin(6 * x) + 0.3 * np.random.default_rng(0).normal(size=40)
+    prior = cs.CovarianceFunction(np.minimum, flat_degree=None if pinned else 0)
+    dense = cs.fit(unit * x, y, prior=prior, method="hierarchical")
+    kalman = cs.fit(x, y, prior=cs.BrownianMotion(pinned), method="hierarchical")
+    assert_allclose([dense.mean, dense.sd], [kalman.mean, kalman.sd], rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("unit", [1e-40, 1e40])
+def test_a_power_of_x_beyond_double_precision_is_refused(unit):
+    with pytest.raises(ValueError, match="rescale x"):
+        solver(cs.FoldedBrownianMotion(2), unit * np.arange(6), np.ones(6))

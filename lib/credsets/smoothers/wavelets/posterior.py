@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ...inputs import (
-    LARGEST,
     Data,
     Floats,
+    Seed,
     read_count,
     read_data,
     read_new_design,
@@ -64,7 +64,7 @@ class _Solution:
         x = self.data.x if x_new is None else read_new_design(x_new, self.data)
         t = (x - self.design.x[0]) / self.design.span
         cause = f"is over {FURTHEST:g} times the range of the data away from them"
-        refuse(abs(t) > FURTHEST, "x" if x_new is None else "x_new", cause)
+        refuse(np.maximum(-t, t - 1) > FURTHEST, "x" if x_new is None else "x_new", cause)
         return t
 
     def moments(self, t: Floats) -> tuple[Floats, Floats]:
@@ -107,7 +107,7 @@ class WaveletFit(WaveletCurve):
         count: int = 1,
         *,
         x_new: ArrayLike | None = None,
-        rng: np.random.Generator | int | None = None,
+        rng: Seed = None,
     ) -> Floats:
         """Draw curves from the posterior, at the data or at `x_new`, one in each row.
 
@@ -197,8 +197,9 @@ def wavelet_posterior(
     if sample.noise_variance is not None and scale is None:
         _require_reach(sample, sample.noise_variance)
 
-    if data.noise_sd is None and not (sample.scatter or sample.y.any()):
-        # The data lie on a line, which leaves no noise and nothing for the wavelets.
+    noiseless_line = data.noise_sd is None and not (sample.scatter or sample.y.any())
+    if noiseless_line or (scale is None and len(design.x) == 2):
+        # The line leaves nothing for the wavelets, so rounding alone would choose their scale.
         tuned = tune(sample, wavelet, LEAST_SIGNAL / data.count, regularity or 1.0, levels or 1)
     else:
         tuned = tune(sample, wavelet, ratio, regularity, levels)
@@ -230,15 +231,11 @@ def _detrend(data: Data, design: Design) -> tuple[Sample, Floats]:
         raise ValueError("y must be observed at 2 or more distinct x")
     if data.noise_sd is None and data.count < 4:
         raise ValueError("estimating the noise takes at least 4 observations; or give noise_sd")
-    if 0 < np.nanmax(abs(data.y)) < 1 / LARGEST:
-        raise ValueError(f"y is below {1 / LARGEST:g} in size throughout; rescale it")
     t = (design.x - design.x[0]) / design.span
     line = polynomial.polyfit(t, design.y, 1, w=np.sqrt(design.weights))
-    within = data.y[design.rows] - design.level - design.y[design.point_of_row]
-    scatter = float(data.weights[design.rows] @ within**2)
     variance = None if data.noise_sd is None else data.noise_sd**2
     y = design.y - polynomial.polyval(t, line)
-    return Sample(t, design.weights, y, scatter, data.count, variance), line
+    return Sample(t, design.weights, y, design.scatter(data), data.count, variance), line
 
 
 def _require_reach(sample: Sample, variance: float) -> None:

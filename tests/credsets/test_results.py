@@ -1,0 +1,42 @@
+"""What a fit reports beyond its mean and sd."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import credsets as cs
+
+
+@pytest.mark.parametrize("prior", [cs.BrownianMotion(pinned=True), cs.IntegratedBrownianMotion()])
+def test_standardised_residuals_match_refits_without_each_row(prior):
+    rng = np.random.default_rng(0)
+    x, noise = rng.integers(1, 9, 12), rng.uniform(0.1, 1, 12)
+    y = np.sin(x) + noise * rng.normal(size=12)
+    y[3] = noise[3] = np.nan
+    options = {"prior": prior, "scale": 0.5, "noise_sd": noise}
+    expected = []
+    for row in range(12):
+        others = cs.fit(x, np.where(np.arange(12) == row, np.nan, y), **options)
+        expected.append((y[row] - others.mean[row]) / np.hypot(others.sd[row], noise[row]))
+    assert_allclose(cs.fit(x, y, **options).standardised_residuals, expected, rtol=1e-9)
+
+
+def test_a_row_that_the_curve_must_pass_through_has_no_standardised_residual():
+    fit = cs.fit([0, 0, 1], [1, 3, 7], scale=0, noise_sd=1)
+    assert_allclose(fit.standardised_residuals, [-(2**0.5), 2**0.5, np.nan])
+    assert np.isnan(cs.fit(range(5), np.ones(5)).standardised_residuals).all()
+
+
+@pytest.mark.parametrize(
+    ("x", "label"),
+    [
+        (pd.date_range("2020", periods=5, tz="Asia/Tokyo", name="time"), "time (UTC)"),
+        (pd.to_timedelta(range(5), "s"), "x (days)"),
+    ],
+)
+def test_the_plot_names_the_units_that_it_chose(x, label):
+    figure = cs.fit(x, [1, 3, 2, 5, 4]).plot()
+    plt.close(figure)
+    assert figure.axes[1].get_xlabel() == label
