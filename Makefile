@@ -3,14 +3,13 @@ SEED ?= 0
 PORT ?= 8899
 BIN := .venv/bin
 export BOOK_SEED := $(SEED)
-# Sphinx's own state is never reused; only the chapters' outputs are, in _build/executed.
-SPHINX := rm -rf _build/.doctrees _build/jupyter_execute && $(BIN)/jupyter-book build . -W --keep-going --builder
 
 .PHONY: book test live pdf refresh bench mutate clean
 
+# Sphinx's own state is never reused; only the chapters' outputs are, in _build/executed.
 book: .venv/installed
-	rm -rf _build/html
-	$(SPHINX) html
+	rm -rf _build/html _build/.doctrees _build/jupyter_execute
+	$(BIN)/jupyter-book build . -W --keep-going
 
 test: book
 	$(BIN)/ruff check .
@@ -21,10 +20,8 @@ test: book
 live: book
 	@exec $(BIN)/python -m claimbook.live --port $(PORT)
 
-pdf: .venv/installed
-	rm -rf _build/singlehtml
-	$(SPHINX) singlehtml
-	$(BIN)/python -m claimbook.site.pdf _build/singlehtml/chapters/index.html _build/book.pdf
+pdf: book
+	$(BIN)/python -m claimbook.site.pdf
 
 refresh: .venv/installed
 	$(BIN)/python -m claimbook.refresh

@@ -33,4 +33,4 @@ def test_each_claim_is_where_its_record_says(site, claims):
 
 def test_equation_numbers_link_to_their_equations(site):
     links, _ = links_and_anchors(site / "chapters/thesis/2-2-balance.html")
-    assert "2-1-eigenvalues.html#equation-2-12" in links
+    assert "2-1-polished-tail.html#equation-2-12" in links

@@ -6,6 +6,7 @@ from typing import Any
 
 import nbformat
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.errors import SphinxError
 from sphinx.util import logging
 
@@ -21,6 +22,11 @@ logger = logging.getLogger(__name__)
 
 class BookError(SphinxError):
     category = "The book is not sound"
+
+
+def add_static_files(app: Sphinx, config: Config) -> None:
+    config.html_static_path.append(str(STATIC))
+    config.html_favicon = str(STATIC / "favicon.svg")
 
 
 def execute_book(app: Sphinx) -> None:
@@ -58,7 +64,7 @@ def write_claims(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_domain(ClaimDomain)
-    app.connect("config-inited", lambda _, config: config.html_static_path.append(str(STATIC)))
+    app.connect("config-inited", add_static_files)
     app.connect("builder-inited", execute_book)
     # Any page may show any verdict, so none is ever up to date.
     app.connect("env-get-outdated", lambda _, env, *changes: env.found_docs)

@@ -1,7 +1,6 @@
 """Finish a page's HTML: point bare anchors at their pages, and link equation numbers."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -40,12 +39,9 @@ def link_page(app: Sphinx, page: str, _: str, context: dict[str, Any], doctree: 
             return ""
         return f"{app.builder.get_relative_uri(page, catalogue.pages[anchor])}#{anchor}"
 
-    context["body"] = _rewrite_anchors(body, address)
-
-
-def _rewrite_anchors(body: str, address: Callable[[str], str]) -> str:
     # Links that Sphinx made itself carry a class first, and are left alone.
-    return re.sub(r'<a href="#([^"]+)"', lambda link: f'<a href="{address(link[1])}"', body)
+    body = re.sub(r'<a href="#([^"]+)"', lambda link: f'<a href="{address(link[1])}"', body)
+    context["body"] = re.sub(r'(<a href="[^":]+)\.ipynb', r"\1.html", body)
 
 
 def _anchor_equations(body: str) -> str:

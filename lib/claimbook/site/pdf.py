@@ -1,35 +1,78 @@
-"""Print the one-page build of the book: ``python -m claimbook.site.pdf PAGE PDF``."""
+"""Print the built site as one PDF: ``python -m claimbook.site.pdf``, from the book's root.
 
-import sys
+Pages are printed one by one and then bound: as a single page, the book is too much for a browser.
+"""
+
+import io
 from pathlib import Path
+from urllib.parse import urldefrag
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject
 
 from claimbook.site.browser import launch, open_typeset
 
-FOOTER = '<div style="width:100%;text-align:center;font-size:8px" class="pageNumber"></div>'
+# Chromium records where an anchor lands only if its own page links to it.
+PREPARE = """() => {
+  for (const fold of document.querySelectorAll(".tag_solution details")) {
+    fold.replaceWith(...fold.querySelectorAll(".cell_input, .cell_output"));
+  }
+  for (const target of document.querySelectorAll(".cb-statement, [id^=equation-]")) {
+    target.append(Object.assign(document.createElement("a"), { href: `#${target.id}` }));
+  }
+  const next = document.querySelector("link[rel=next]");
+  return [document.querySelector("article h1").firstChild.textContent, next?.href];
+}"""
+SHEET = """
+@page {{ size: A4; margin: 18mm }}
+@page {{ @bottom-center {{ content: counter(page); font: 9pt sans-serif }} }}
+@page :first {{ counter-set: page {first} }}
+"""
 
 
-def print_book(source: Path, target: Path) -> None:
+def _print(page: Page, first_sheet: int) -> PdfReader:
+    page.add_style_tag(content=SHEET.format(first=first_sheet))
+    printed = page.pdf(scale=0.75, print_background=True, prefer_css_page_size=True)
+    return PdfReader(io.BytesIO(printed))
+
+
+def _link_within(book: PdfWriter, sheets: dict[str, int]) -> None:
+    """Point links between the site's files at sheets of the book."""
+    for sheet in book.pages:
+        for annotation in sheet.annotations or []:
+            link: DictionaryObject = annotation.get_object()
+            address = link.get("/A", {}).get("/URI", "")
+            if address.startswith("file:"):
+                del link["/A"]
+                target = sheets.get(address, sheets.get(urldefrag(address).url))
+                if target is not None:
+                    place = [book.pages[target].indirect_reference, NameObject("/Fit")]
+                    link[NameObject("/Dest")] = ArrayObject(place)
+
+
+def print_book(front: Path, target: Path) -> None:
+    """Follow the site's "next" links from its front page."""
+    book, sheets = PdfWriter(), {}
     with sync_playwright() as playwright:
-        page = launch(playwright).new_page()
-        page.set_default_timeout(0)
-        page.emulate_media(media="print", color_scheme="light")
-        open_typeset(page, source.resolve().as_uri())
-        page.eval_on_selector_all(".tag_solution details", "all => all.forEach(d => d.open = true)")
-        page.pdf(
-            path=target,
-            format="A4",
-            scale=0.8,
-            margin={"top": "18mm", "right": "18mm", "bottom": "18mm", "left": "18mm"},
-            print_background=True,
-            outline=True,
-            tagged=True,
-            display_header_footer=True,
-            header_template="<span></span>",
-            footer_template=FOOTER,
-        )
+        page = launch(playwright).new_page(color_scheme="light")
+        page.set_default_timeout(300_000)
+        address = front.resolve().as_uri()
+        while address:
+            open_typeset(page, address)
+            title, following = page.evaluate(PREPARE)
+            start = sheets[address] = len(book.pages)
+            chapter = _print(page, start + 1)
+            for anchor, place in chapter.named_destinations.items():
+                offset = chapter.get_destination_page_number(place) or 0
+                sheets[f"{address}#{anchor.lstrip('/')}"] = start + offset
+            book.append(chapter, outline_item=title)
+            print(f"page {start + 1}: {title}", flush=True)
+            address = following
+    _link_within(book, sheets)
+    book.add_metadata({"/Title": book.outline[0].title})  # type: ignore[union-attr]
+    book.write(target)
 
 
 if __name__ == "__main__":
-    print_book(*map(Path, sys.argv[1:]))
+    print_book(Path("_build/html/chapters/index.html"), Path("_build/book.pdf"))

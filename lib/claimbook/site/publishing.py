@@ -64,7 +64,7 @@ def _first_cell() -> nbformat.NotebookNode:
 
 def write_downloads(app: Sphinx, error: Exception | None) -> None:
     """Replace the theme's copy of each chapter by the executed one, able to fetch the engine."""
-    if error is not None or app.builder.name != "html":
+    if error is not None:
         return
     for page, notebook in claim_domain(app.env).notebooks.items():
         download = nbformat.from_dict({**notebook, "cells": [_first_cell(), *notebook.cells]})
