@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from credsets.inputs import ZONED, Data, Floats
+from credsets.priors.spectral import GivenSpectrum
 
 if TYPE_CHECKING:
     from credsets.results import Fit, Prediction
@@ -24,7 +25,9 @@ def plot_fit(
     if data.x.ndim != 1:
         raise ValueError("plot needs one-dimensional x; reshape fit.mean to draw a surface")
     rows = np.argsort(data.x)
-    even = np.linspace(data.x.min(), data.x.max(), POINTS)
+    # A basis that the caller gave may have no values between the points.
+    count = 2 if isinstance(fit.prior, GivenSpectrum) else POINTS
+    even = np.linspace(data.x.min(), data.x.max(), count)
     points = np.union1d(even, data.x[rows[:: 1 + len(rows) // POINTS]])
     curve, noise = predict(points), None
     if data.row_noise_sd is not None:

@@ -40,3 +40,10 @@ def test_the_plot_names_the_units_that_it_chose(x, label):
     figure = cs.fit(x, [1, 3, 2, 5, 4]).plot()
     plt.close(figure)
     assert figure.axes[1].get_xlabel() == label
+
+
+def test_a_given_basis_is_plotted_at_its_own_points():
+    prior = cs.GivenSpectrum([3, 1, 1, 3], np.eye(4))
+    figure = cs.fit(range(4), [4, 2, 6, 8], prior=prior, scale=1, noise_sd=1).plot()
+    plt.close(figure)
+    assert_allclose(figure.axes[0].lines[-1].get_xydata().T, [range(4), [3, 1, 3, 6]])
