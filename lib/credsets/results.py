@@ -52,7 +52,7 @@ class Prediction:
 
         Coverage holds on average over the points, not at each. In simulations of the default fit
         to 500 points, 95% intervals covered a clear smooth curve at that rate but only about three
-        quarters of one as rough as Brownian motion; ``inflation=2`` gave over 90% for both. Do not
+        quarters of one as rough as Brownian motion; ``inflation=2`` gave over 85% for both. Do not
         trust them at a jump or a narrow peak.
 
         Parameters
