@@ -48,8 +48,8 @@ parts:
   - caption: Beyond the sources
     chapters:
       - file: chapters/beyond/1-which-inflation
-      - file: chapters/beyond/2-thresholds
       - file: chapters/beyond/2-how-large-n
+      - file: chapters/beyond/2-thresholds
       - file: chapters/beyond/3-integrated-brownian-motion
       - file: chapters/beyond/4-unknown-noise
       - file: chapters/beyond/5-contest
