@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import optimize
 
-from credsets.inputs import LARGEST, Data, Floats
+from credsets.inputs import Data, Floats
 from credsets.priors.protocol import Prior
 from credsets.scale.criteria import Estimate, check_reach, likelihood
 from credsets.scale.search import HIGHEST, LOWEST, Search
@@ -112,8 +112,6 @@ def _maximise(profile: Profile) -> NoiseEstimate:
 def _rounding_error(data: Data) -> float:
     """Return the least noise level that can be told from the rounding of y."""
     size = max(np.nanmax(data.y), -np.nanmin(data.y)) or 1.0
-    if size < 1 / LARGEST:
-        raise ValueError(f"y is below {1 / LARGEST:g} in size throughout; rescale it")
     return float(4 * np.finfo(float).eps * size)
 
 

@@ -37,8 +37,6 @@ class Summary(NamedTuple):
 
 def stack(summaries: list[Summary], axis: int = -2) -> Summary:
     """Concatenate along the batch, or along the runs."""
-    if len(summaries) == 1:
-        return summaries[0]
     return Summary(*(np.concatenate(parts, axis) for parts in zip(*summaries, strict=True)))
 
 
