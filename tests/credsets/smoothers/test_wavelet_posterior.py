@@ -48,7 +48,8 @@ def untidy(n, rng):
 
 @pytest.mark.parametrize("wavelet", WAVELETS[1:])
 def test_tables_satisfy_the_two_scale_relations(wavelet):
-    u, filters = np.arange(20 * 64) / 64, pywt.Wavelet(wavelet)
+    """The guide promises exact values at the multiples of 2**-12, so odd ones are tried too."""
+    u, filters = np.r_[np.arange(20), np.arange(0, 20 * 2**12, 61) / 2**12], pywt.Wavelet(wavelet)
     for which, taps in enumerate([filters.rec_lo, filters.rec_hi]):
         refined = sum(tap * function(wavelet, 0, 2 * u - k) for k, tap in enumerate(taps))
         assert_allclose(function(wavelet, which, u), np.sqrt(2) * refined, atol=1e-9)
