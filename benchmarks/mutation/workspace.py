@@ -24,15 +24,11 @@ CHILDREN.set_forkserver_preload([checks.__name__, *LIBRARIES])
 class Workspace:
     def __init__(self, root: Path, folder: Path) -> None:
         self.folder = folder.resolve()
-        for part in ("lib", "tests", "benchmarks"):
-            shutil.copytree(root / part, folder / part, ignore=shutil.ignore_patterns("__py*"))
-        shutil.copy(root / "pyproject.toml", folder)
+        shutil.copytree(root, folder, ignore=shutil.ignore_patterns(".*", "_build", "__pycache__"))
         # A failed check raises, so a chapter's cells can run as a plain script.
-        for path in root.glob(f"{checks.CHAPTERS}/[!.]*/*.ipynb"):
+        for path in folder.glob(f"{checks.CHAPTERS}/*/*.ipynb"):
             cells = code_cells(nbformat.read(path, as_version=4))
-            script = folder / path.relative_to(root).with_suffix(".py")
-            script.parent.mkdir(parents=True, exist_ok=True)
-            script.write_text("\n".join(cell.source for cell in cells), "utf-8")
+            path.with_suffix(".py").write_text("\n".join(cell.source for cell in cells), "utf-8")
 
     def find(self, pattern: str) -> list[str]:
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.glob(pattern))
