@@ -20,7 +20,7 @@ from credsets.solvers.protocol import Solver
 # noise is beneath the rounding of the data.
 LOWEST, HIGHEST = -28.0, 161.0
 # Values this far apart in degrees of freedom usually rule out all the scales between them.
-RUNG = 4.0
+RUNG = 4.5
 # Below this many points a pass is so cheap that a fixed spread of t is tried at once.
 FEW = 5000
 
@@ -58,6 +58,7 @@ class Search:
         self.solver, self.free = solver, count - solver.flat
         # On few points a pass is mostly overhead, so several ratios share it.
         self._batch = int(np.clip(400_000 // count, 1, 8))
+        self._rungs = max(800_000 // count, 1)  # most of the ladder is needed, so take more
 
     @property
     def total(self) -> float:
@@ -92,6 +93,8 @@ class Search:
         """
         t = STEP * np.arange(np.floor(low / STEP), np.ceil(high / STEP) + 1)
         alive = np.ones(len(t), bool)
+        if self._known.shape[1] == 2:  # the two limits alone rule out no rung
+            self._descend(t, alive)
         while True:
             table = self._table(t)
             terms = Terms(*table.brackets[..., PAD:-PAD])
@@ -109,10 +112,11 @@ class Search:
             doubt = (upper - lower) * _widen(alive)
             if depth:
                 doubt *= np.exp(-np.clip(excess, 0, depth) / 2) * 1e-2
-            doubt[np.isin(t, self._known[0])] = 0
+            doubt[_places(self._known[0], t)] = 0
             if doubt.max() <= tolerance:
                 return Valley(table, t[alive], tolerance)
-            self._sample(t, doubt / tolerance, np.where(alive, lower + upper, np.inf).argmin())
+            if not self._descend(t, doubt > tolerance):
+                self._sample(t, doubt / tolerance, np.where(alive, lower + upper, np.inf).argmin())
             first, last = np.flatnonzero(_widen(alive))[[0, -1]]
             t, alive = t[first : last + 1], alive[first : last + 1]
 
@@ -132,15 +136,24 @@ class Search:
         rungs = np.arange(0, np.log(self.free / 5), np.log(RUNG)) / np.log(self.free)
         return STEP * np.round(interpolating * (1 - rungs) / STEP)
 
+    def _descend(self, t: Floats, doubtful: np.ndarray) -> bool:
+        """Evaluate the highest rungs of the ladder that are in doubt; say if there were any."""
+        rungs = _places(self._ladder, t)
+        chosen = t[rungs[doubtful[rungs]][: self._rungs]]
+        if chosen.size:
+            self._known = np.hstack([self._known, self._evaluate(chosen)])
+        return bool(chosen.size)
+
     def _sample(self, t: Floats, doubt: Floats, guess: np.intp) -> None:
-        """Go down the ladder while it is in doubt; then try the likeliest and the least known t."""
-        chosen = list(t[np.isin(t, self._ladder) & (doubt > 1)][::-1][: self._batch])
-        if not chosen:
-            place = guess if doubt[guess] > 1 else doubt.argmax()
-            while len(chosen) < self._batch and doubt[place] > 0.1:
-                chosen.append(t[place])
-                doubt = doubt * np.abs(np.tanh((t - t[place]) / 4))
-                place = doubt.argmax()
+        """Evaluate the likeliest t, and the least known ones near it."""
+        chosen: list[float] = []
+        place = guess if doubt[guess] > 1 else doubt.argmax()
+        # Values near the likeliest t also rule out the far ones, so those can mostly wait.
+        focus = (1 + np.abs(t - t[place])) ** -8
+        while len(chosen) < self._batch and doubt[place] > 0.1:
+            chosen.append(t[place])
+            doubt = doubt * np.abs(np.tanh((t - t[place]) / 4))
+            place = np.where(doubt > 1, 1 + doubt * focus, doubt).argmax()
         self._known = np.hstack([self._known, self._evaluate(np.array(chosen))])
 
     def _evaluate(self, t: Floats) -> Floats:
@@ -157,6 +170,12 @@ class Search:
         total = self.total or 1e-220  # y may lie exactly in the flat part
         share = extremes(nodes, np.maximum(quadratic / total, 1 / (1 + nodes)), points)
         return Table(t, free, np.log(root), np.log(share) + np.log(total))
+
+
+def _places(values: Floats, t: Floats) -> np.ndarray:
+    """Return the places in the grid `t` of those values that lie on it."""
+    places = t[:-1].searchsorted(values)
+    return places[t[places] == values]
 
 
 def _widen(mask: np.ndarray) -> np.ndarray:

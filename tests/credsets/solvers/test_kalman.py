@@ -53,6 +53,20 @@ def test_awkward_designs_match_high_precision(prior, design, scale):
     assert_allclose(logdet, exact.logdet - reference(prior, x, y, sd, 0, 300).logdet, atol=1e-9)
 
 
+@pytest.mark.parametrize("scale", [1e-8, 1e2, 1e30])
+@pytest.mark.parametrize("width", [0, 1e-13, 1e-7])
+def test_a_final_cluster_that_begins_a_run_matches_high_precision(width, scale):
+    """From the run before it, the cluster's information on level and slope is nearly singular."""
+    rng, prior = np.random.default_rng(0), cs.IntegratedBrownianMotion()
+    x = np.sort(np.r_[1e-6 * rng.random(6), 0.7 + width * rng.random(378)])
+    y = rng.normal(size=x.size)
+    fit = cs.fit(x, y, noise_sd=1, scale=scale)
+    exact, new = reference(prior, x, y, 1.0, scale, 300), fit.predict(x)
+    assert fit._posterior.solver._chain.steps == 6
+    assert_allclose([fit.mean, new.mean], [exact.mean] * 2, rtol=0, atol=1e-11)
+    assert_allclose([fit.sd, new.sd], [exact.sd] * 2, rtol=1e-11)
+
+
 @pytest.mark.parametrize("spread", [1e3, 1e12])
 @pytest.mark.parametrize("design", ["uniform", "ties"])
 @pytest.mark.parametrize("prior", PRIORS, ids=repr)

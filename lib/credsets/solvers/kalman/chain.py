@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from credsets.solvers.kalman.expansion import Expansion
-from credsets.solvers.kalman.runs import LANES, Runs
+from credsets.solvers.kalman.runs import LANES, Runs, aligned_zeros
 from credsets.solvers.kalman.states import DIFFUSE, Array, State
 
 # On many points, runs are one to two times this long. That bounds the smoother's working memory.
@@ -23,9 +23,9 @@ class Chain:
     ) -> None:
         self.state, self.x, self.y = state, x, np.atleast_2d(y)
         weights = np.atleast_2d(weights)
-        batch = max(len(self.y), len(weights))
+        self._batch = max(len(self.y), len(weights))
         # Joining two runs costs about as much as six steps.
-        most = max(min(len(x) / 6, LANES / batch, 16 * len(x) ** 0.5), len(x) / SHORT_RUN)
+        most = max(min(len(x) / 6, LANES / self._batch, 8 * len(x) ** 0.5), len(x) / SHORT_RUN)
         self.runs = 1 if one_run or most < 2 else 1 << int(np.log2(most))
         self.steps = -(-len(x) // self.runs)
         self.origin = 0.0 if pinned else x[0]
@@ -38,16 +38,14 @@ class Chain:
         if state.order == 2 and not pinned:
             self.slope = (self.y[:, -1:] - self.start) / (x[-1] - x[0])
             rises -= self.slope * gaps
-        weights = self._fold(weights)[:-1]
-        self.forward = Runs(state, pinned, gaps[:-1], rises[:-1], weights)
-        self.backward = Runs(state, False, gaps[:0:-1], rises[:0:-1], weights[::-1], backward=True)
+        self.forward = Runs(state, pinned, gaps, rises, self._fold(weights))
         self._expansion = Expansion(self.forward)
 
     def likelihood(self, ratios: Array) -> tuple[Array, Array]:
         """Return the log determinant, up to a constant, and the quadratic form. Ratios ascend."""
         if self.runs > 1:
             return self.forward.total(self._expansion.summarise(ratios))
-        now = self._entries(self.forward, 0.0) * np.ones((len(ratios), 1))
+        now = self._borders(0.0)[0] * np.ones((len(ratios), 1))
         logdet, quadratic = np.zeros((2, *now.shape[1:]), now.dtype)
         for gap, rise, weight in zip(*self.forward.steps, strict=True):
             self.state.step(now, gap, rise, ratios[:, None])
@@ -58,17 +56,16 @@ class Chain:
 
     def smooth(self, ratio: float) -> tuple[Array, Array]:
         """Return the posterior mean and variance at the chain's points, each (batch, point)."""
-        entries = self._entries(self.backward, ratio)
-        moments = np.empty((2, entries.shape[1], self.runs, self.steps))
-        lefts = self._filtered(self.forward, ratio)
-        for (block, left), (_, runs) in zip(lefts, self.backward.blocks(), strict=True):
-            right = entries[..., block]
-            for here, gap, rise, weight in zip(left[::-1], *runs.steps, strict=True):
-                self.state.step(right, gap, rise, ratio)
+        from_left, from_right = self._borders(ratio)
+        moments = np.empty((2, self._batch, self.runs, self.steps))
+        for block, runs, left in self._filtered(from_left, ratio):
+            right = from_right[..., block]
+            for here, gap, rise, weight in runs.reversed_with(left):
                 here[0], here[1] = self.state.meet(here, right)
                 self.state.absorb(right, weight)
+                self.state.step(right, gap, rise, ratio)
             moments[:, :, block] = left[:, :2].transpose(1, 2, 3, 0)
-        mean, variance = moments.reshape(2, entries.shape[1], -1)[..., : len(self.x)]
+        mean, variance = moments.reshape(2, self._batch, -1)[..., : len(self.x)]
         mean += self.y
         return mean, variance
 
@@ -77,15 +74,16 @@ class Chain:
         count = np.searchsorted(self.x, x_new, side="right")
         first, last = count == 0, count == len(self.x)
         before, after = count - 1, count - last
+        from_left, from_right = self._borders(ratio)
 
-        left = self._pick(self.forward, ratio, np.maximum(before, 0))
-        left[..., first] = self._blank(self.forward)
+        left = self._pick(from_left, ratio, np.maximum(before, 0))
+        left[..., first] = self._blank(self.forward.pinned)
         gap = x_new - np.where(first, self.origin, self.x[before])
         y_left = np.where(first, self.start, self.y[:, before]) + self.slope * gap
         self.state.step(left, np.maximum(gap, 0), np.zeros(1), ratio)
 
-        right = self._pick(self.backward, ratio, after)
-        right[..., last] = self._blank(self.backward)
+        right = self._pick(from_right, ratio, after, reverse=True)
+        right[..., last] = self._blank(False)
         gap = self.x[after] - x_new
         rise = self.y[:, after] - self.slope * gap - y_left
         self.state.step(right, np.maximum(gap, 0), rise, ratio)
@@ -93,50 +91,54 @@ class Chain:
         level, variance = self.state.meet(left, right)
         return y_left + level, variance
 
-    def _entries(self, runs: Runs, ratio: float) -> Array:
+    def _borders(self, ratio: float) -> tuple[Array, Array]:
         if self.runs == 1:
-            batch = max(runs.rises.shape[1], runs.weights.shape[1])
-            return self._blank(runs) + np.zeros((batch, 1), runs.weights.dtype)
-        source = self._expansion if runs is self.forward else runs
-        return runs.entries(source.summarise(np.array([ratio])))
+            zeros = np.zeros((self._batch, 1), self.forward.weights.dtype)
+            return self._blank(self.forward.pinned) + zeros, self._blank(False) + zeros
+        return self.forward.borders(self._expansion.summarise(np.array([ratio])))
 
-    def _filtered(self, runs: Runs, ratio: float) -> Iterator[tuple[slice, Array]]:
-        """Yield each block's filters after each response, in one buffer: (step, part, ...)."""
-        entries = self._entries(runs, ratio)
-        record = np.empty((self.steps, *entries[..., :LANES].shape))
-        for block, some in runs.blocks():
-            now = entries[..., block]
-            for slot, gap, rise, weight in zip(record, *some.steps, strict=True):
-                self.state.step(now, gap, rise, ratio)
-                self.state.absorb(now, weight)
-                slot[:] = now
-            yield block, record
+    def _filtered(
+        self, starts: Array, ratio: float, reverse: bool = False
+    ) -> Iterator[tuple[slice, Runs, Array]]:
+        """Yield each block and its filters after each response, in one (step, part, ...) buffer."""
+        record = np.empty((self.steps, *starts[..., :LANES].shape))
+        for block, runs in self.forward.blocks():
+            now = starts[..., block]
+            if reverse:
+                for slot, gap, rise, weight in runs.reversed_with(record):
+                    self.state.absorb(now, weight)
+                    slot[:] = now
+                    self.state.step(now, gap, rise, ratio)
+            else:
+                for slot, gap, rise, weight in zip(record, *runs.steps, strict=True):
+                    self.state.step(now, gap, rise, ratio)
+                    self.state.absorb(now, weight)
+                    slot[:] = now
+            yield block, runs, record
 
-    def _pick(self, runs: Runs, ratio: float, points: Array) -> Array:
+    def _pick(self, starts: Array, ratio: float, points: Array, reverse: bool = False) -> Array:
         """Return the filters just after the responses at these points."""
         run, step = np.divmod(points, self.steps)
-        step = -1 - step if runs.backward else step
-        picked = np.empty((len(self._blank(runs)), len(self.y), len(points)))
-        for block, record in self._filtered(runs, ratio):
+        picked = np.empty((len(starts), len(self.y), len(points)))
+        for block, _, record in self._filtered(starts, ratio, reverse):
             here = np.flatnonzero((block.start <= run) & (run < block.stop))
             picked[..., here] = record.transpose(1, 2, 0, 3)[:, :, step[here], run[here] % LANES]
         return picked
 
-    def _blank(self, runs: Runs) -> Array:
+    def _blank(self, pinned: bool) -> Array:
         """Return a filter that has seen no response."""
-        order, variance = self.state.order, 0.0 if runs.pinned else DIFFUSE
+        order, variance = self.state.order, 0.0 if pinned else DIFFUSE
         return self.state.filter(np.zeros(order), variance * np.eye(order))[:, None, None]
 
     def _increments(self, values: Array, start: Array | float) -> Array:
         return self._fold(np.diff(values, prepend=start))
 
     def _fold(self, values: Array) -> Array:
-        """Lay (batch, point) out as (step, batch, run), with the next run's first step added."""
-        folded = np.zeros((self.steps + 1, len(values), self.runs), values.dtype)
+        """Lay (batch, point) out as (step, batch, run), with zeros to fill the last runs."""
+        folded = aligned_zeros((self.steps, len(values), self.runs), values.dtype)
         full, rest = divmod(values.shape[1], self.steps)
         whole = values[:, : full * self.steps].reshape(len(values), full, self.steps)
-        folded[:-1, :, :full] = whole.transpose(2, 0, 1)
+        folded[:, :, :full] = whole.transpose(2, 0, 1)
         if rest:
             folded[:rest, :, full] = values[:, -rest:].T
-        folded[-1, :, :-1] = folded[0, :, 1:]
         return folded

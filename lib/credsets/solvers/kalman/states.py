@@ -6,18 +6,23 @@ added and multiplied, so they stay accurate and positive across ties, at extreme
 start of variance `DIFFUSE`.
 
 `advance` and `observe` serve run summaries, which start from a known state and carry several
-means. `step`, `absorb` and `meet` serve the smoother, whose filters each fill one array.
+means. They are the inner loop of a fit, so they keep intermediate results in the caller's `spare`,
+which stays in cache. `step`, `absorb` and `meet` serve the smoother, whose filters each fill one
+array.
 """
 
 from typing import Any
 
 import numpy as np
+from numpy import multiply
 from numpy.typing import NDArray
 
 Array = NDArray[Any]  # real, or complex when the weights are
 
 # On a design of unit extent, a start this vague is flat to the last digit.
 DIFFUSE = 1e90
+# Rows in a `spare`.
+SPARE = 4
 
 
 def product(left: Array, right: Array) -> Array:
@@ -36,17 +41,16 @@ class Level:
         return packed[None]
 
     @staticmethod
-    def advance(means: Array, packed: Array, gap: Array, ratio: Array) -> None:
-        packed += ratio * gap
+    def advance(means: Array, packed: Array, gap: Array, ratio: Array, spare: Array) -> None:
+        packed += multiply(ratio, gap, spare[0])
 
     @staticmethod
-    def observe(means: Array, packed: Array, weight: Array) -> tuple[Array, Array]:
-        """Take in a response; return the weighted prediction errors and the shrinking factor."""
-        pulls = weight * means[0]
-        shrink = 1 / (weight * packed[0] + 1)
+    def observe(means: Array, packed: Array, weight: Array, pulls: Array, spare: Array) -> Array:
+        """Take in a response, given its weighted prediction errors; return their shrinkage."""
+        shrink = _shrinkage(packed[0], weight, spare[-1])
         packed *= shrink
         means *= shrink
-        return pulls, shrink
+        return shrink
 
     @staticmethod
     def condition(covariance: Array, information: Array) -> tuple[Array, Array, Array]:
@@ -57,6 +61,12 @@ class Level:
     @staticmethod
     def filter(mean: Array, covariance: Array) -> Array:
         return np.array([mean[0], covariance[0, 0]])
+
+    @staticmethod
+    def reverse_filter(gram: Array) -> Array:
+        """Return the filter of −y that has come back through a stretch to its entry."""
+        variance = 1 / (gram[0, 0] + 1 / DIFFUSE)
+        return np.array([variance * gram[0, 1], variance])
 
     @staticmethod
     def step(now: Array, gap: Array, rise: Array, ratio: Array | float) -> None:
@@ -92,20 +102,20 @@ class LevelAndSlope:
         return np.array([packed[0:2], packed[1:3]])
 
     @staticmethod
-    def advance(means: Array, packed: Array, gap: Array, ratio: Array) -> None:
-        means[0] += gap * means[1]
-        _spread(packed, gap, ratio)
+    def advance(means: Array, packed: Array, gap: Array, ratio: Array, spare: Array) -> None:
+        levels = means[0]
+        levels += multiply(gap, means[1], spare[:3])
+        _spread(packed, gap, ratio, spare)
 
     @staticmethod
-    def observe(means: Array, packed: Array, weight: Array) -> tuple[Array, Array]:
-        p00, p01, p11, det = packed
-        pulls = weight * means[0]
-        shrink = 1 / (weight * p00 + 1)
-        p11 += weight * det
+    def observe(means: Array, packed: Array, weight: Array, pulls: Array, spare: Array) -> Array:
+        levels, slopes, p11 = means[0], means[1], packed[2]
+        shrink = _shrinkage(packed[0], weight, spare[-1])
+        p11 += multiply(weight, packed[3], spare[0])
         packed *= shrink
-        means[0] *= shrink
-        means[1] -= p01 * pulls
-        return pulls, shrink
+        levels *= shrink
+        slopes -= multiply(packed[1], pulls, spare[:3])
+        return shrink
 
     @staticmethod
     def condition(covariance: Array, information: Array) -> tuple[Array, Array, Array]:
@@ -126,11 +136,20 @@ class LevelAndSlope:
         return np.array([*mean, *unset, *covariance[0], covariance[1, 1], _determinant(covariance)])
 
     @staticmethod
+    def reverse_filter(gram: Array) -> Array:
+        """Ties can leave det J all rounding error, but it cancels from `meet` and `absorb`."""
+        j00, j01, j11, h0, h1 = gram[0, 0], gram[0, 1], gram[1, 1], gram[0, 2], -gram[1, 2]
+        det = 1 / (np.maximum(j00 * j11 - j01 * j01, 0) + (j00 + j11 + 1 / DIFFUSE) / DIFFUSE)
+        p00, p11 = j11 + 1 / DIFFUSE, j00 + 1 / DIFFUSE
+        mean = p00 * h0 + j01 * h1, j01 * h0 + p11 * h1
+        return det * np.array([*mean, h0, h1, p00, j01, p11, np.ones_like(det)])
+
+    @staticmethod
     def step(now: Array, gap: Array, rise: Array, ratio: Array | float) -> None:
         level, slope, u0, u1, _, p01, p11, _ = now
         level -= rise
         earlier = p01.copy()
-        lever, q00, q01 = _spread(now[4:], gap, ratio)
+        lever, q00, q01 = _spread(now[4:], gap, ratio, np.empty_like(now[4:]))
         np.subtract(p11 * level, slope * (earlier - q01), out=u0)
         np.subtract(slope * (lever - 0.5 * q00), p01 * level, out=u1)
         level += gap * slope
@@ -153,17 +172,38 @@ class LevelAndSlope:
         return mean / total, (det_back * p00 + det * b00) / total
 
 
-def _spread(packed: Array, gap: Array, ratio: Array | float) -> tuple[Array, Array, Array]:
+def _shrinkage(variance: Array, weight: Array, out: Array) -> Array:
+    """Return 1 / (1 + weight × variance)."""
+    multiply(weight, variance, out)
+    out += 1.0
+    return np.divide(1.0, out, out)
+
+
+def _spread(
+    packed: Array, gap: Array, ratio: Array | float, spare: Array
+) -> tuple[Array, Array, Array]:
     """Carry the covariance across a gap; return p00 + gap × p01 from before, and q00 and q01.
 
     The process adds the covariance q = ratio × (gap³/3, gap²/2, gap).
     """
     p00, p01, p11, det = packed
-    q11, third = ratio * gap, gap * gap * (1 / 3)
-    q00, q01, lever = q11 * third, q11 * (gap * 0.5), p00 + gap * p01
-    det += q11 * (lever + third * p11 + 0.25 * q00)
-    p01 += gap * p11
-    np.add(lever, gap * p01 + q00, out=p00)
+    term, q00, q11, lever = spare
+    third = gap * gap * (1 / 3)
+    multiply(ratio, gap, q11)
+    multiply(q11, third, q00)
+    np.add(p00, multiply(gap, p01, term), lever)
+
+    # det += q11 × (lever + gap²/3 × p11 + q00/4), summed in p00, whose old value is spent.
+    multiply(third, p11, p00)
+    p00 += lever
+    p00 += multiply(0.25, q00, term)
+    det += multiply(q11, p00, term)
+
+    p01 += multiply(gap, p11, term)
+    multiply(gap, p01, p00)
+    p00 += q00
+    p00 += lever
+    q01 = multiply(q11, gap * 0.5, term)
     p01 += q01
     p11 += q11
     return lever, q00, q01
