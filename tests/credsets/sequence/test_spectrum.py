@@ -73,6 +73,14 @@ def test_radius_of_very_many_equal_weights_matches_chi2(count):
     assert abs(stats.chi2.cdf(spectrum.radius(1.0) ** 2 / 0.9, count) - 0.95) < 1e-8
 
 
+@pytest.mark.parametrize("count", [1e3, 1e10, 1e16, 1e30])
+def test_noise_of_one_vast_group_has_the_mean_and_variance_of_chi2(count):
+    spectrum = sq.Spectrum(np.array([9.0]), np.array([count]), np.ones(1), int(count), 2)
+    standardised = spectrum.noise(4000, rng=0).square / np.sqrt(2 * count)
+    assert abs(standardised.mean()) < 4.5 * np.sqrt(1 / 4000)
+    assert abs(standardised.var() - 1) < 4.5 * np.sqrt(2 / 4000)
+
+
 def test_misuse_is_named():
     smooth = sq.brownian(10**4, smooth=True)
     with pytest.raises(ValueError, match="smooth=True"):
