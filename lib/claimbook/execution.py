@@ -27,6 +27,11 @@ class ChapterFailed(Exception):
     """A cell raised or warned."""
 
 
+def all_chapters(root: Path) -> list[Path]:
+    """Every notebook of the book, leaving out Jupyter's hidden checkpoints."""
+    return sorted([*root.glob("chapters/*.ipynb"), *root.glob("chapters/[!.]*/*.ipynb")])
+
+
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 

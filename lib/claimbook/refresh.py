@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from claimbook.execution import code_cells, run_chapters
+from claimbook.execution import all_chapters, code_cells, run_chapters
 from claimbook.output import METADATA_KEY
 
 # The one image that is committed, because the README cannot execute anything.
@@ -34,8 +34,7 @@ def keep_plain_text(notebook: NotebookNode) -> None:
 
 def refresh(root: Path, names: list[str]) -> None:
     """Run the named notebooks, or all of them, and store their plain outputs."""
-    everything = [*root.glob("chapters/*.ipynb"), *root.glob("chapters/[!.]*/*.ipynb")]
-    paths = [root / name for name in names] or sorted(everything)
+    paths = [root / name for name in names] or all_chapters(root)
     for path, notebook in run_chapters(root, paths, print).items():
         save_readme_figure(notebook, root / ".github")
         keep_plain_text(notebook)
