@@ -7,6 +7,7 @@ parts:
       - file: chapters/claims
       - file: chapters/errata
       - file: chapters/map
+      - file: chapters/reference/trust
   - caption: The thesis
     chapters:
       - file: chapters/thesis/2-1-model
