@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+import tempfile
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -84,12 +85,17 @@ def serve(root: Path, port: int) -> None:
             "log_level": "ERROR",
         },
         "IdentityProvider": {"token": token},
+        # Over TCP, other users of the machine could read a kernel's outputs.
+        "KernelManager": {"transport": "ipc"},
         # A closed tab leaves its kernel behind.
         "MappingKernelManager": {"cull_idle_timeout": 600},
     }
     app = ServerApp.instance(config=Config(settings))
     # The reader's own Jupyter settings must not loosen these.
     app.load_config_file = lambda *args, **kwargs: None  # type: ignore[method-assign]
+    # Private, and short enough for a socket's path.
+    runtime = tempfile.TemporaryDirectory()
+    app.runtime_dir = runtime.name
     app.initialize(argv=[], find_extensions=False)
     routes = [(f"/{name}/(.*)", Files, {"path": str(folder)}) for name, folder in folders.items()]
     app.web_app.add_handlers(".*", routes)
@@ -97,4 +103,5 @@ def serve(root: Path, port: int) -> None:
     app.io_loop.add_callback(
         print, f"The live book is at\n\n    {address}\n\nCtrl-C stops it.", flush=True
     )
-    app.start()
+    with runtime:
+        app.start()

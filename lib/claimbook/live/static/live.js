@@ -79,7 +79,7 @@
     lost.catch(() => {
       connection = null;
       for (const cell of cells) cell.ran = null;
-      session.shutdown().catch(() => {});
+      // No shutdown, which would race with the restart. The server stops the unused kernel later.
     });
     return { notebook, lost };
   }
