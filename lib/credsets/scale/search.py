@@ -21,8 +21,8 @@ from credsets.solvers.protocol import Solver
 LOWEST, HIGHEST = -28.0, 161.0
 # Values this far apart in degrees of freedom usually rule out all the scales between them.
 RUNG = 4.5
-# Below this many points a pass is so cheap that a fixed spread of t is tried at once.
-FEW = 5000
+# Below this many points a pass is so cheap that this spread of t is tried at once.
+FEW, SPREAD = 5000, np.array([-4, *range(2, 30, 3), 36, 48])
 
 # A function of t and the terms there, which rises with each term.
 Criterion = Callable[[Floats, Terms], Floats]
@@ -68,7 +68,7 @@ class Search:
     @cached_property
     def _known(self) -> Floats:
         """Rows of t, log determinant and quadratic form. The first column is for scale zero."""
-        seeds = [-4, *range(2, 30, 3), 36, 48] if self.free < FEW else []
+        seeds = self._ladder[: self._rungs] if self._ladder.size else SPREAD
         return self._evaluate(np.array([-np.inf, *seeds, HIGHEST]))
 
     def minimise(self, criterion: Criterion, low: float, high: float) -> Minimum:
@@ -93,8 +93,6 @@ class Search:
         """
         t = STEP * np.arange(np.floor(low / STEP), np.ceil(high / STEP) + 1)
         alive = np.ones(len(t), bool)
-        if self._known.shape[1] == 2:  # the two limits alone rule out no rung
-            self._descend(t, alive)
         while True:
             table = self._table(t)
             terms = Terms(*table.brackets[..., PAD:-PAD])
@@ -130,11 +128,11 @@ class Search:
     @cached_property
     def _ladder(self) -> Floats:
         """Descending t at which, for a typical spectrum, the degrees of freedom fall by `RUNG`."""
-        if self.free < FEW:
+        outline = getattr(self.solver, "outline", None)
+        if outline is None or self.free < FEW or outline.rank <= 5:
             return np.empty(0)
-        interpolating = HIGHEST - self._known[1, 1] / self.free
-        rungs = np.arange(0, np.log(self.free / 5), np.log(RUNG)) / np.log(self.free)
-        return STEP * np.round(interpolating * (1 - rungs) / STEP)
+        rungs = np.arange(0, np.log(outline.rank / 5), np.log(RUNG)) / np.log(outline.rank)
+        return STEP * np.round(outline.depth * (1 - rungs) / STEP)
 
     def _descend(self, t: Floats, doubtful: np.ndarray) -> bool:
         """Evaluate the highest rungs of the ladder that are in doubt; say if there were any."""

@@ -7,7 +7,7 @@ from scipy import special
 
 from credsets.inputs import Floats
 from credsets.sequence import from_eigenvalues
-from credsets.solvers.protocol import Complexes
+from credsets.solvers.protocol import Complexes, Outline
 
 
 class Diagonalised:
@@ -16,10 +16,12 @@ class Diagonalised:
     unit = 1.0
 
     def __init__(self, eigenvalues: Floats, coordinates: Floats) -> None:
-        if not np.any(eigenvalues > 0):
+        positive = eigenvalues[eigenvalues > 0]
+        if not positive.size:
             raise ValueError("the prior has no variance at the observed x, beyond its flat part")
         self._spectrum, self._squares = from_eigenvalues(eigenvalues), coordinates**2
         self.largest, self.trace = float(eigenvalues.max()), float(eigenvalues.sum())
+        self.outline = Outline(positive.size, np.log(self.largest) - np.log(positive).mean())
 
     def forms(self, ratios: Floats) -> tuple[Floats, Floats]:
         quadratic = self._spectrum.total(lambda t: 1 / (1 + t), ratios, self._squares)

@@ -7,7 +7,7 @@ has eigenvalues λ_j, y has coordinates z_j, and j runs over ``count - flat`` va
 """
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,19 @@ from credsets.inputs import Floats
 Complexes = NDArray[np.complex128]
 
 
+class Outline(NamedTuple):
+    """Roughly, the number of positive λ_j, and the mean of log(largest / λ_j) over those."""
+
+    rank: int
+    depth: float
+
+
 class Solver(Protocol):
-    """One prior, bound to one set of data. Rows are the caller's, those with no y included."""
+    """One prior, bound to one set of data. Rows are the caller's, those with no y included.
+
+    On many points the search takes fewer passes if the solver also has an `Outline`, named
+    ``outline``. The result does not depend on it.
+    """
 
     @property
     def flat(self) -> int:

@@ -10,6 +10,7 @@ from credsets.scale.hierarchical import shortest_rule
 from credsets.scale.search import Search
 from credsets.scale.stieltjes import extremes
 from credsets.scale.table import PAD, STEP
+from credsets.solvers.diagonal import Diagonalised
 
 PINNED = cs.BrownianMotion(pinned=True)
 
@@ -78,15 +79,18 @@ def test_two_scale_signals_reach_the_minimum_of_a_scan(method):
     assert misled > 0  # so a local search would not have passed
 
 
+@pytest.mark.parametrize("outlined", [True, False])
 @pytest.mark.parametrize("power", [2, 4])
-def test_a_long_spectrum_takes_few_passes_and_a_hidden_peak_is_found(power):
+def test_a_long_spectrum_takes_few_passes_and_a_hidden_peak_is_found(power, outlined):
     n, rng = 400_000, np.random.default_rng(0)
     j = np.arange(1.0, n + 1)
     for peak in (0, 3e5):
         squares = (rng.normal(size=n) + n**0.5 / j**2) ** 2 + peak * (j == 5000)
         spectrum = Spectrum(n / j**power, squares)
+        if outlined:
+            spectrum.outline = Diagonalised(spectrum.eigenvalues, j).outline
         best = Search(spectrum, n).minimise(lambda _, s: s.logdet + s.quadratic, -28, 161)
-        assert spectrum.passes < 24
+        assert spectrum.passes < (20 if outlined else 24)
         scan = [spectrum.forms(np.exp([t]) / spectrum.largest).sum() for t in range(0, 56, 2)]
         below, at, above = spectrum.forms(
             np.exp(best.t + np.array([-1e-3, 0, 1e-3])) / spectrum.largest

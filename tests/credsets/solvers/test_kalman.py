@@ -111,17 +111,42 @@ def test_a_large_fit_with_near_ties_matches_high_precision(prior):
     assert_allclose(fit.sd, exact.sd, rtol=1e-9)
 
 
+@pytest.mark.parametrize("design", ["uniform", "ties", "twelve decades"])
 @pytest.mark.parametrize("prior", PRIORS, ids=repr)
-def test_interpolated_summaries_match_a_pass_over_the_data(prior):
+def test_interpolated_summaries_match_a_pass_over_the_data(prior, design):
     rng = np.random.default_rng(2)
-    data = read_data(np.sort(rng.random(70_000)), rng.normal(size=70_000))
-    solver = prior.solver(data)
-    solver.forms(np.zeros(1))
-    expansion = solver._chain._expansion
-    ratios = expansion._limit / solver._stretch * np.array([1e-9, 0.08, 0.5, 0.92, 30])
-    interpolated = solver.forms(ratios)
-    assert "_anchors" in vars(expansion)
-    assert_allclose(interpolated, prior.solver(data).forms(ratios), rtol=1e-14, atol=1e-10)
+    x = DESIGNS[design](rng.random(20_000))
+    data = read_data(x, np.sin(9 * x) + rng.normal(size=x.size), rng.uniform(0.5, 2, x.size))
+    solver, plain = prior.solver(data), prior.solver(data)
+    plain._chain._summaries = plain._chain.forward
+    interpolation = solver._chain._summaries
+    for decades in ([-np.inf, -4, -1, 2], *rng.uniform(-9, 0.5, (8, 5))):
+        ratios = interpolation._reach / solver._stretch * 10.0 ** np.array(decades)
+        assert_allclose(solver.forms(ratios), plain.forms(ratios), rtol=2e-14, atol=2e-14 * x.size)
+    assert_allclose(solver.moments(ratios[0]), plain.moments(ratios[0]), rtol=1e-11, atol=1e-12)
+    assert len(interpolation._nodes) < 20  # of about 40 small ratios
+
+
+@pytest.mark.parametrize("prior", PRIORS[::2], ids=repr)
+def test_the_reach_of_interpolation_matches_the_dense_trace(prior):
+    rng = np.random.default_rng(3)
+    x, weights = np.sort(rng.random(4096)), rng.uniform(0.5, 2, 4096)
+    lock_step = chain.Chain(prior._state, True, False, x, 0 * x, weights)
+    times = x.reshape(lock_step.runs, -1)
+    times = times - np.r_[0, times[:-1, -1]][:, None]
+    variances = [np.diag(type(prior)(pinned=True).covariance(run)) for run in times]
+    traces = np.sum(variances * weights.reshape(times.shape), axis=1)
+    assert lock_step.forward.greatest_trace() == pytest.approx(traces.max(), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("decimals", [3, 16])
+def test_a_smooth_curve_takes_few_passes_with_ties_or_without(decimals, monkeypatch):
+    passes, summarise = [], runs.Runs.summarise
+    monkeypatch.setattr(runs.Runs, "summarise", lambda r, t: passes.extend(t) or summarise(r, t))
+    rng = np.random.default_rng(4)
+    x = rng.random(100_000).round(decimals)
+    cs.fit(x, np.sin(7 * x) + 0.5 * rng.normal(size=x.size))
+    assert 4 < len(passes) <= 10
 
 
 @pytest.mark.parametrize("prior", PRIORS[1::2], ids=repr)

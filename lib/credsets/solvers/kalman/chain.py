@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from credsets.solvers.kalman.expansion import Expansion
+from credsets.solvers.kalman import tree
+from credsets.solvers.kalman.interpolation import Interpolation
 from credsets.solvers.kalman.runs import LANES, Runs, aligned_zeros
 from credsets.solvers.kalman.states import DIFFUSE, Array, State
 
 # On many points, runs are one to two times this long. That bounds the smoother's working memory.
 SHORT_RUN = 100
+# With fewer steps than this, a pass costs less than interpolating between earlier ones.
+FEWEST_STEPS = 16
 
 
 class Chain:
@@ -21,7 +24,7 @@ class Chain:
     def __init__(
         self, state: State, pinned: bool, one_run: bool, x: Array, y: Array, weights: Array
     ) -> None:
-        self.state, self.x, self.y = state, x, np.atleast_2d(y)
+        self.state, self.pinned, self.x, self.y = state, pinned, x, np.atleast_2d(y)
         weights = np.atleast_2d(weights)
         self._batch = max(len(self.y), len(weights))
         # Joining two runs costs about as much as six steps.
@@ -38,13 +41,15 @@ class Chain:
         if state.order == 2 and not pinned:
             self.slope = (self.y[:, -1:] - self.start) / (x[-1] - x[0])
             rises -= self.slope * gaps
-        self.forward = Runs(state, pinned, gaps, rises, self._fold(weights))
-        self._expansion = Expansion(self.forward)
+        self.forward = Runs(state, gaps, rises, self._fold(weights))
+        plain = self._batch == 1 and np.isrealobj(weights)
+        reusable = plain and self.runs > 1 and self.steps >= FEWEST_STEPS
+        self._summaries = Interpolation(self.forward) if reusable else self.forward
 
     def likelihood(self, ratios: Array) -> tuple[Array, Array]:
         """Return the log determinant, up to a constant, and the quadratic form. Ratios ascend."""
         if self.runs > 1:
-            return self.forward.total(self._expansion.summarise(ratios))
+            return tree.total(self.state, self.pinned, self._summaries.summarise(ratios))
         now = self._borders(0.0)[0] * np.ones((len(ratios), 1))
         logdet, quadratic = np.zeros((2, *now.shape[1:]), now.dtype)
         for gap, rise, weight in zip(*self.forward.steps, strict=True):
@@ -77,7 +82,7 @@ class Chain:
         from_left, from_right = self._borders(ratio)
 
         left = self._pick(from_left, ratio, np.maximum(before, 0))
-        left[..., first] = self._blank(self.forward.pinned)
+        left[..., first] = self._blank(self.pinned)
         gap = x_new - np.where(first, self.origin, self.x[before])
         y_left = np.where(first, self.start, self.y[:, before]) + self.slope * gap
         self.state.step(left, np.maximum(gap, 0), np.zeros(1), ratio)
@@ -94,8 +99,8 @@ class Chain:
     def _borders(self, ratio: float) -> tuple[Array, Array]:
         if self.runs == 1:
             zeros = np.zeros((self._batch, 1), self.forward.weights.dtype)
-            return self._blank(self.forward.pinned) + zeros, self._blank(False) + zeros
-        return self.forward.borders(self._expansion.summarise(np.array([ratio])))
+            return self._blank(self.pinned) + zeros, self._blank(False) + zeros
+        return tree.borders(self.state, self.pinned, self._summaries.summarise(np.array([ratio])))
 
     def _filtered(
         self, starts: Array, ratio: float, reverse: bool = False

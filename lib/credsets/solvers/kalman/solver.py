@@ -8,7 +8,7 @@ import numpy as np
 from credsets.inputs import LARGEST, Data, Floats, refuse
 from credsets.solvers.kalman.chain import Chain
 from credsets.solvers.kalman.states import State
-from credsets.solvers.protocol import Complexes
+from credsets.solvers.protocol import Complexes, Outline
 
 # Values held at once while drawing.
 BLOCK = 1 << 20
@@ -51,6 +51,7 @@ class KalmanSolver:
         y, weights = data.y[self._observed], data.weights[self._observed]
         self._link = partial(Chain, state, pinned, _is_too_uneven(weights))
         self._chain = self._link(x / self._length, y, weights)
+        self.outline = _outline(x, extent, power)
 
     def forms(self, ratios: Floats) -> tuple[Floats, Floats]:
         ascending, places = np.unique(ratios * self._stretch, return_inverse=True)
@@ -127,6 +128,15 @@ class KalmanSolver:
             refuse(x < 0, name, "is negative, and a pinned process starts at 0,")
         far = np.abs(x - self._start) > 1e15 * self._length
         refuse(far, name, "is over 1e15 times further from the data than they are wide")
+
+
+def _outline(x: Floats, extent: float, power: int) -> Outline:
+    """Take the distinct points for random within each of 64 slices of equal count."""
+    rank = 1 + int(np.count_nonzero(x[1:] != x[:-1]))
+    widths = np.diff(x[np.arange(65) * (len(x) - 1) // 64]) / extent
+    widths = widths[widths > 0]
+    crowding = -np.log(widths * widths.size).sum() / max(widths.size, 1)
+    return Outline(rank, (power + 1) * np.log(1.6 * rank) + power * crowding)
 
 
 def _is_too_uneven(weights: Floats) -> bool:

@@ -53,10 +53,11 @@ class Level:
         return shrink
 
     @staticmethod
-    def condition(covariance: Array, information: Array) -> tuple[Array, Array, Array]:
-        """Return (I + CJ)⁻¹, (I + CJ)⁻¹C and log det(I + CJ)."""
-        shrink = 1 / (1 + covariance * information)
-        return shrink, shrink * covariance, -np.log(shrink[0, 0])
+    def condition(covariance: Array, information: Array) -> tuple[Array, Array, list[Array]]:
+        """Return (I + CJ)⁻¹, (I + CJ)⁻¹C and factors of det(I + CJ)."""
+        det = 1 + covariance * information
+        shrink = 1 / det
+        return shrink, shrink * covariance, [det[0, 0]]
 
     @staticmethod
     def filter(mean: Array, covariance: Array) -> Array:
@@ -118,7 +119,7 @@ class LevelAndSlope:
         return shrink
 
     @staticmethod
-    def condition(covariance: Array, information: Array) -> tuple[Array, Array, Array]:
+    def condition(covariance: Array, information: Array) -> tuple[Array, Array, list[Array]]:
         both, spread = product(covariance, information), _determinant(covariance)
         trace = both[0, 0] + both[1, 1]
         det = 1 + trace + spread * _determinant(information)
@@ -127,8 +128,8 @@ class LevelAndSlope:
         shrink[1, 1] += 1
         # Two factors, one for each eigenvalue, keep a complex logarithm on its branch.
         middle = 1 + trace / 2
-        logdet = np.log(middle) + np.log(det / middle)
-        return shrink / det, (covariance + spread * _adjugate(information)) / det, logdet
+        covariance = covariance + spread * _adjugate(information)
+        return shrink / det, covariance / det, [middle, det / middle]
 
     @staticmethod
     def filter(mean: Array, covariance: Array) -> Array:

@@ -1,0 +1,76 @@
+"""Run summaries at small ratios from those of earlier passes, without another pass over the data.
+
+A run's summary, with its covariance taken per unit of ratio, is a mixture of terms 1 / (1 + rλ),
+for r the ratio and λ the eigenvalues of the prior on that run alone. The polynomial through nodes
+r_k misses each term by the share Π |r − r_k| / (r_k + 1 / λ). With many points and a smooth curve,
+the best ratio is far below 1 / λ, and a few nodes make that share less than rounding.
+"""
+
+import math
+
+import numpy as np
+
+from credsets.solvers.kalman.runs import Runs
+from credsets.solvers.kalman.states import Array
+from credsets.solvers.kalman.tree import Summary, stack
+
+# The most that the polynomial may miss by, and the most that it may magnify the nodes' rounding.
+MISS, GROWTH = 1e-14, 32
+# A ratio that gives the summary at zero, and yet the covariance per unit of ratio.
+TINY = 1e-40
+
+Weights = dict[float, float]
+
+
+class Interpolation:
+    """Summaries of `runs`, for one real weighting. Each pass at a small ratio is kept as a node."""
+
+    def __init__(self, runs: Runs) -> None:
+        self._runs, self._reach = runs, 1 / max(runs.greatest_trace(), TINY)
+        self._nodes: list[float] = []
+        self._kept: list[Summary] = []
+
+    def summarise(self, ratios: Array) -> Summary:
+        """Return what `Runs.summarise` would, for ascending ratios."""
+        small = ratios[ratios < self._reach]
+        if not small.size:
+            return self._runs.summarise(ratios)
+        fresh, mixtures = self._plan(small.tolist())
+        passes, large = np.append(np.maximum(fresh, TINY), ratios[len(small) :]), []
+        if passes.size:
+            summaries, count = self._runs.summarise(passes), len(fresh)
+            kept = _scaled(summaries.cut(np.s_[:, :count]), 1 / passes[:count])
+            self._nodes, self._kept = self._nodes + fresh, [stack([*self._kept, kept])]
+            large = [summaries.cut(np.s_[:, count:])]
+        matrix = np.array([[mixtures[r].get(node, 0.0) for r in small] for node in self._nodes])
+        mixed = Summary(*(part @ matrix for part in self._kept[0]))
+        return stack([_scaled(mixed, small), *large])
+
+    def _plan(self, ratios: list[float]) -> tuple[list[float], dict[float, Weights]]:
+        """Return the ratios that need a pass, and each ratio's weights on the nodes."""
+        fresh: list[float] = []
+        mixtures = {}
+        # Zero, then the larger ratios, are of most help to the others.
+        for ratio in sorted(ratios, key=lambda ratio: (ratio > 0, -ratio)):
+            weights = self._weights(ratio, self._nodes + fresh)
+            if not weights:
+                fresh.append(ratio)
+            mixtures[ratio] = weights or {ratio: 1.0}
+        return fresh, mixtures
+
+    def _weights(self, ratio: float, nodes: list[float]) -> Weights | None:
+        """Return Lagrange's weights on enough nodes, nearest first, skipping those that crowd."""
+        weights: Weights = {}
+        miss = 1.0
+        for node in sorted(nodes, key=lambda node: abs(ratio - node)):
+            trial = {old: w * (ratio - node) / (old - node) for old, w in weights.items()}
+            trial[node] = math.prod((ratio - old) / (node - old) for old in weights)
+            if sum(map(abs, trial.values())) <= GROWTH:
+                weights, miss = trial, miss * abs(ratio - node) / (node + self._reach)
+                if miss <= MISS:
+                    return weights
+        return None
+
+
+def _scaled(summaries: Summary, factors: Array) -> Summary:
+    return summaries._replace(covariance=summaries.covariance * factors)
