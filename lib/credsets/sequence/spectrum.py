@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from scipy import optimize, special
 
 from ..inputs import Seed
 from ..radius import weighted_chi2_quantile
@@ -132,6 +132,19 @@ class Spectrum:
     def d(self, c: ArrayLike, f: ArrayLike, method: str) -> NDArray:
         """Return D = D_1 + D_2 of (2.22)."""
         return self.d1(c, f, method) + self.d2(c, method)
+
+    def ideal_scale(
+        self, f: ArrayLike, method: str, bounds: tuple[float, float] | None = None
+    ) -> float:
+        """Return the c that minimises `d` for one truth, within `bounds`, by default I_n.
+
+        The search is Brent's in log c, to about five digits. It is local: where D has several
+        valleys, as it can for a truth with distant spikes, pass bounds that hold only one.
+        """
+        search = optimize.minimize_scalar(
+            lambda t: np.log(self.d(np.exp(t), f, method)), bounds=np.log(bounds or self.bounds)
+        )
+        return np.exp(search.x)
 
     def r1(self, c: ArrayLike, f: ArrayLike, z: Noise | ArrayLike, method: str) -> NDArray:
         """Return the remainder R_1 of (2.23) or (2.24)."""

@@ -30,6 +30,21 @@ def test_decompositions_match_dense_algebra(c):
     assert_allclose(spectrum.posterior_norm(c, z), errors @ smoother @ errors)
 
 
+@pytest.mark.parametrize("method", ["likelihood", "risk"])
+@pytest.mark.parametrize("c", [0.3, 20.0])
+def test_ideal_scale_is_c_for_a_truth_with_the_prior_variances(method, c):
+    # With f_j^2 = c lambda_j, every term of D is least at c.
+    spectrum = sq.brownian(1e6, smooth=True)
+    assert_allclose(spectrum.ideal_scale(np.sqrt(c * spectrum.eigenvalues), method), c, rtol=1e-4)
+
+
+def test_ideal_scale_stops_at_the_nearer_bound():
+    spectrum = sq.brownian(100)
+    f = np.sqrt(spectrum.eigenvalues)
+    assert_allclose(spectrum.ideal_scale(f, "risk", bounds=(2, 5)), 2, rtol=1e-4)
+    assert_allclose(spectrum.ideal_scale(0, "risk"), np.log(100) / 100, rtol=1e-4)
+
+
 def test_replicates_come_first_and_scales_last():
     spectrum, c = sq.power(9), np.arange(1.0, 7).reshape(2, 3)
     z = np.random.default_rng(0).normal(size=(4, 9))
