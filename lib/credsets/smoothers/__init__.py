@@ -1,6 +1,7 @@
 """The lecture's estimators: local polynomials, Lepski's selector and the wavelet posterior."""
 
 from .adaptive import LepskiFit, lepski
+from .bumps import holder_bump
 from .fixed import LocalPolynomialFit, local_polynomial
 from .smoother import Curve
 from .wavelets import WaveletCurve, WaveletFit, wavelet_posterior
@@ -11,6 +12,7 @@ __all__ = [
     "LocalPolynomialFit",
     "WaveletCurve",
     "WaveletFit",
+    "holder_bump",
     "lepski",
     "local_polynomial",
     "wavelet_posterior",
