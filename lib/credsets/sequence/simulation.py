@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..inputs import Seed
+from ..inputs import Seed, read_number
 from .experiment import Experiment, Sampler, Simulation, split
 from .posterior import ScalePosteriors
 from .spectrum import Spectrum
@@ -74,13 +74,10 @@ def simulate(
     """
     if method not in ("likelihood", "risk", "hierarchical"):
         raise ValueError(f"method must be 'likelihood', 'risk' or 'hierarchical', not {method!r}")
+    level = read_number(level, "level", above=0, below=1)
     scale_level = level if scale_level is None else scale_level
-    for name, value in {"level": level, "scale_level": scale_level}.items():
-        if not 0 < value < 1:
-            raise ValueError(f"{name} must lie strictly between 0 and 1, not {value}")
-    for name, value in {"inflation": inflation, "r": r}.items():
-        if not 0 < value < np.inf:
-            raise ValueError(f"{name} must be positive and finite, not {value}")
+    scale_level = read_number(scale_level, "scale_level", above=0, below=1)
+    inflation, r = read_number(inflation, "inflation", above=0), read_number(r, "r", above=0)
     for name, value in {"noise_sd": noise_sd, "kappa": kappa, "lam": lam}.items():
         if not 0 <= value < np.inf:
             raise ValueError(f"{name} must be finite and at least 0, not {value}")
