@@ -16,7 +16,7 @@ OPERATORS = [
     "core/ReplaceUnaryOperator_Delete_USub",
     "core/NumberReplacer",
 ]
-WITHOUT_FORMULAS = {"inputs.py", "plotting.py", "datasets"}
+WITHOUT_FORMULAS = {"inputs", "plotting.py", "datasets"}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from credsets.inputs import Data, read_data, read_number
 from credsets.posterior import Posterior
 from credsets.priors.brownian import IntegratedBrownianMotion
-from credsets.priors.protocol import Prior
+from credsets.priors.protocol import Prior, require_prior
 from credsets.results import Fit
 from credsets.scale.criteria import Estimate, check_reach, empirical_bayes
 from credsets.scale.hierarchical import InverseGamma, scale_posterior
@@ -74,8 +74,7 @@ def fit(
       dof       15.90
     """
     prior = IntegratedBrownianMotion() if prior is None else prior
-    if isinstance(prior, type) or not isinstance(prior, Prior):
-        raise TypeError(f"prior must be an instance such as BrownianMotion(), not {prior!r}")
+    require_prior(prior)
     if method not in get_args(Method):
         raise ValueError(f"method must be one of {get_args(Method)}, not {method!r}")
     if hyperprior is not None and not isinstance(hyperprior, InverseGamma):

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from credsets.inputs import ZONED, Data, Floats
+from credsets.inputs import Data, Floats
+from credsets.inputs.arrays import ZONED
 from credsets.priors.spectral import GivenSpectrum
 
 if TYPE_CHECKING:

@@ -1,12 +1,12 @@
 """Credible sets: pointwise intervals (2.13) and (2.14), and balls (2.7) and (2.8)."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from credsets.inputs import Floats, read_values
+from credsets.inputs import Floats, common_index, index_of, read_values
 from credsets.posterior import Posterior
 
 # Points for which a union of intervals is formed at once.
@@ -43,12 +43,14 @@ class Ball:
     _centres: Floats = field(repr=False)
     _spread: Floats = field(repr=False)
     _radii: Floats = field(repr=False)
+    _index: Any = field(repr=False)
 
     def __contains__(self, values: ArrayLike) -> bool:
         return self.least_inflation(values) <= self.inflation
 
     def least_inflation(self, values: ArrayLike) -> float:
         """Return the least M with which the ball would hold `values`, given in row order."""
+        common_index(fit=self._index, values=index_of(values))
         curve, rows = read_values(values, "values"), self._centres.shape[1]
         if len(curve) != rows:
             raise ValueError(f"values has {len(curve)} rows but the fit has {rows}")
@@ -70,7 +72,7 @@ def credible_ball(posterior: Posterior, level: float, inflation: float, scale_le
         radii.append(posterior.radius(ratio, level, variance))
     members = spread @ radii
     radius = inflation * float(members.max())
-    return Ball(radius, level, inflation, np.array(centres), spread, members)
+    return Ball(radius, level, inflation, np.array(centres), spread, members, posterior.data.index)
 
 
 def union_of_intervals(

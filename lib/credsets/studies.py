@@ -9,7 +9,7 @@ from scipy import special
 from credsets import sequence
 from credsets.inputs import Floats, Seed, read_count, read_number, read_values
 from credsets.priors.brownian import BrownianMotion, IntegratedBrownianMotion
-from credsets.priors.protocol import Prior
+from credsets.priors.protocol import Prior, require_prior
 from credsets.priors.spectral import GridPrior, Laplacian
 from credsets.solvers.dense import DenseBasis, require_dense_size
 from credsets.solvers.transform import Lattice
@@ -78,8 +78,7 @@ def coverage(
     >>> study.low > 0.95
     True
     """
-    if not isinstance(prior, Prior) or isinstance(prior, type):
-        raise TypeError(f"prior must be a prior such as BrownianMotion(), not {prior!r}")
+    require_prior(prior)
     level = read_number(level, "level", above=0, below=1)
     inflation = read_number(inflation, "inflation", above=0)
     replicates = read_count(replicates, "replicates", least=1)

@@ -1,6 +1,7 @@
 """Intervals, balls and draws against fixed-scale fits, least squares and simulation."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import linalg, optimize, stats
@@ -102,3 +103,12 @@ def test_bad_arguments_are_named():
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_a_ball_refuses_a_column_whose_rows_are_in_another_order():
+    table = pd.DataFrame({"x": X, "y": Y}).sort_values("x")
+    fit = cs.fit(table.x, table.y)
+    centre = pd.Series(fit.mean, table.index)
+    assert centre in fit.ball() and centre.to_numpy() in fit.ball()
+    with pytest.raises(ValueError, match="fit and values have the same row labels in different"):
+        fit.ball().least_inflation(centre.sort_index())

@@ -22,3 +22,9 @@ class Prior(Protocol):
 
     def solver(self, data: Data) -> Solver:
         """Bind the prior to data, or raise a ValueError that says why they do not suit it."""
+
+
+def require_prior(prior: object) -> None:
+    """Refuse what is no prior, a class written without its parentheses included."""
+    if isinstance(prior, type) or not isinstance(prior, Prior):
+        raise TypeError(f"prior must be an instance such as BrownianMotion(), not {prior!r}")
