@@ -136,7 +136,7 @@ def test_the_reach_of_interpolation_matches_the_dense_trace(prior):
     times = times - np.r_[0, times[:-1, -1]][:, None]
     variances = [np.diag(type(prior)(pinned=True).covariance(run)) for run in times]
     traces = np.sum(variances * weights.reshape(times.shape), axis=1)
-    assert lock_step.forward.greatest_trace() == pytest.approx(traces.max(), rel=1e-9, abs=0)
+    assert lock_step.forward.rigid()[1] == pytest.approx(traces.max(), rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("decimals", [3, 16])

@@ -16,8 +16,6 @@ from credsets.solvers.kalman.tree import Summary, stack
 
 # The most that the polynomial may miss by, and the most that it may magnify the nodes' rounding.
 MISS, GROWTH = 1e-14, 32
-# A ratio that gives the summary at zero, and yet the covariance per unit of ratio.
-TINY = 1e-40
 
 Weights = dict[float, float]
 
@@ -26,9 +24,9 @@ class Interpolation:
     """Summaries of `runs`, for one real weighting. Each pass at a small ratio is kept as a node."""
 
     def __init__(self, runs: Runs) -> None:
-        self._runs, self._reach = runs, 1 / max(runs.greatest_trace(), TINY)
-        self._nodes: list[float] = []
-        self._kept: list[Summary] = []
+        self._runs, self._nodes = runs, [0.0]
+        self._kept, trace = runs.rigid()
+        self._reach = 1 / (trace or 1.0)
 
     def summarise(self, ratios: Array) -> Summary:
         """Return what `Runs.summarise` would, for ascending ratios."""
@@ -36,22 +34,21 @@ class Interpolation:
         if not small.size:
             return self._runs.summarise(ratios)
         fresh, mixtures = self._plan(small.tolist())
-        passes, large = np.append(np.maximum(fresh, TINY), ratios[len(small) :]), []
+        passes, large = np.append(fresh, ratios[len(small) :]), []
         if passes.size:
             summaries, count = self._runs.summarise(passes), len(fresh)
             kept = _scaled(summaries.cut(np.s_[:, :count]), 1 / passes[:count])
-            self._nodes, self._kept = self._nodes + fresh, [stack([*self._kept, kept])]
+            self._nodes, self._kept = self._nodes + fresh, stack([self._kept, kept])
             large = [summaries.cut(np.s_[:, count:])]
         matrix = np.array([[mixtures[r].get(node, 0.0) for r in small] for node in self._nodes])
-        mixed = Summary(*(part @ matrix for part in self._kept[0]))
+        mixed = Summary(*(part @ matrix for part in self._kept))
         return stack([_scaled(mixed, small), *large])
 
     def _plan(self, ratios: list[float]) -> tuple[list[float], dict[float, Weights]]:
         """Return the ratios that need a pass, and each ratio's weights on the nodes."""
         fresh: list[float] = []
         mixtures = {}
-        # Zero, then the larger ratios, are of most help to the others.
-        for ratio in sorted(ratios, key=lambda ratio: (ratio > 0, -ratio)):
+        for ratio in reversed(ratios):  # a larger node helps more ratios
             weights = self._weights(ratio, self._nodes + fresh)
             if not weights:
                 fresh.append(ratio)

@@ -59,17 +59,13 @@ class Runs:
         with np.errstate():
             np.setbufsize(256)  # a larger buffer copies whatever is broadcast along the batch
             blocks = [stack([*map(runs._filter, batches)]) for _, runs in self.blocks()]
-        order = tree_order(self.gaps.shape[-1])
-        return Summary(*(part.take(order, axis=-2) for part in stack(blocks, axis=-2)))
+        return self._for_tree(blocks)
 
     def _filter(self, ratios: Array) -> Summary:
         size, dtype = self.state.order + 1, self.weights.dtype
         shape = np.broadcast_shapes(ratios.shape, self.rises.shape[1:], self.weights.shape[1:])
-        exit = aligned_zeros((size - 1, size, *shape), dtype)
-        exit += np.eye(size - 1, size)[:, :, None, None]
-        packed, pulls, spare = (
-            aligned_zeros((count, *shape), dtype) for count in (self.state.packed_size, size, SPARE)
-        )
+        exit, packed, spare = self._entry(shape)
+        pulls = aligned_zeros((size, *shape), dtype)
         gram, logdet = aligned_zeros((size, size, *shape), dtype), aligned_zeros(shape, dtype)
         errors, offset, shrunk = exit[0], exit[0, -1], logdet + 1
         rows = [(pulls[i], errors[i:], gram[i, i:], spare[: size - i]) for i in range(size)]
@@ -87,13 +83,42 @@ class Runs:
                 sums += np.multiply(pull, residuals, terms)
         for i in range(1, size):
             gram[i, :i] = gram[:i, i]
-        parts = exit, self.state.unpack(packed), gram, logdet
-        return Summary(*(part.swapaxes(-1, -2) for part in parts))
+        return _transposed(Summary(exit, self.state.unpack(packed), gram, logdet))
 
-    def greatest_trace(self) -> float:
-        """Return the most that a run's weighted prior variances add up to, given its entry."""
-        power, times, traces = 2 * self.state.order - 1, 0 * self.gaps[0], 0 * self.weights[0]
-        for gap, weight in zip(self.gaps, self.weights, strict=True):
+    def rigid(self) -> tuple[Summary, float]:
+        """Summarise at ratio zero, by least squares, with the covariance per unit of ratio.
+
+        Also return the most that a run's weighted prior variances add up to, given its entry.
+        """
+        order, shape = self.state.order, self.gaps.shape[1:]
+        line, gram = np.zeros((3, *shape)), np.zeros((order + 1, order + 1, *shape))
+        (ones, times, offset), traces = line, np.zeros(shape)
+        ones += 1
+        errors = line[:: 3 - order]
+        for gap, rise, weight in zip(*self.steps, strict=True):
             times += gap
-            traces += math.prod([times] * power, start=weight)
-        return float(traces.max()) / power
+            offset -= rise
+            pulls = weight * errors
+            gram += pulls[:, None] * errors
+            traces += math.prod([times] * order, start=pulls[order - 1])
+        exit, packed, spare = self._entry(shape)
+        self.state.advance(exit, packed, times, np.ones(1), spare)
+        exit[0, -1] = offset
+        summary = Summary(exit, self.state.unpack(packed), gram, 0 * times)
+        return self._for_tree([_transposed(summary)]), float(traces.max()) / (2 * order - 1)
+
+    def _entry(self, shape: tuple[int, ...]) -> tuple[Array, Array, Array]:
+        """Return the means and the packed covariance of a known state, and a spare."""
+        order, dtype = self.state.order, self.weights.dtype
+        means = aligned_zeros((order, order + 1, *shape), dtype)
+        means += np.eye(order, order + 1)[:, :, None, None]
+        packed = aligned_zeros((self.state.packed_size, *shape), dtype)
+        return means, packed, aligned_zeros((SPARE, *shape), dtype)
+
+    def _for_tree(self, blocks: list[Summary]) -> Summary:
+        order = tree_order(self.gaps.shape[-1])
+        return Summary(*(part.take(order, axis=-2) for part in stack(blocks, axis=-2)))
+
+
+def _transposed(summary: Summary) -> Summary:
+    return Summary(*(part.swapaxes(-1, -2) for part in summary))

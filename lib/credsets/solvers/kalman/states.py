@@ -23,6 +23,8 @@ Array = NDArray[Any]  # real, or complex when the weights are
 DIFFUSE = 1e90
 # Rows in a `spare`.
 SPARE = 4
+# As arrays these skip a conversion that would take as long as the operation on 2000 values.
+_ONE, _HALF, _THIRD, _QUARTER = (np.array(1 / k) for k in (1, 2, 3, 4))
 
 
 def product(left: Array, right: Array) -> Array:
@@ -149,19 +151,24 @@ class LevelAndSlope:
     def step(now: Array, gap: Array, rise: Array, ratio: Array | float) -> None:
         level, slope, u0, u1, _, p01, p11, _ = now
         level -= rise
-        earlier = p01.copy()
+        u0[:] = p01
         lever, q00, q01 = _spread(now[4:], gap, ratio, np.empty_like(now[4:]))
-        np.subtract(p11 * level, slope * (earlier - q01), out=u0)
-        np.subtract(slope * (lever - 0.5 * q00), p01 * level, out=u1)
-        level += gap * slope
+        # u0 = slope × (q01 − earlier p01) + p11 × level; u1 = slope × (lever − q00/2) − p01 × level
+        q01 -= u0
+        multiply(slope, q01, u0)
+        u0 += multiply(p11, level, q01)
+        lever -= multiply(_HALF, q00, q00)
+        multiply(slope, lever, u1)
+        u1 -= multiply(p01, level, q01)
+        level += multiply(gap, slope, q01)
 
     @staticmethod
     def absorb(now: Array, weight: Array) -> Array:
         _, slope, _, u1, p00, _, p11, det = now
         slope += weight * u1
         p11 += weight * det
-        growth = weight * p00 + 1
-        now *= 1 / growth
+        growth = weight * p00 + _ONE
+        now *= _ONE / growth
         return growth
 
     @staticmethod
@@ -176,8 +183,8 @@ class LevelAndSlope:
 def _shrinkage(variance: Array, weight: Array, out: Array) -> Array:
     """Return 1 / (1 + weight × variance)."""
     multiply(weight, variance, out)
-    out += 1.0
-    return np.divide(1.0, out, out)
+    out += _ONE
+    return np.divide(_ONE, out, out)
 
 
 def _spread(
@@ -189,7 +196,7 @@ def _spread(
     """
     p00, p01, p11, det = packed
     term, q00, q11, lever = spare
-    third = gap * gap * (1 / 3)
+    third = gap * gap * _THIRD
     multiply(ratio, gap, q11)
     multiply(q11, third, q00)
     np.add(p00, multiply(gap, p01, term), lever)
@@ -197,14 +204,14 @@ def _spread(
     # det += q11 × (lever + gap²/3 × p11 + q00/4), summed in p00, whose old value is spent.
     multiply(third, p11, p00)
     p00 += lever
-    p00 += multiply(0.25, q00, term)
+    p00 += multiply(_QUARTER, q00, term)
     det += multiply(q11, p00, term)
 
     p01 += multiply(gap, p11, term)
     multiply(gap, p01, p00)
     p00 += q00
     p00 += lever
-    q01 = multiply(q11, gap * 0.5, term)
+    q01 = multiply(q11, gap * _HALF, term)
     p01 += q01
     p11 += q11
     return lever, q00, q01
