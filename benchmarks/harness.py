@@ -9,9 +9,9 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 
-# A contender is run again until it has used this much CPU time, in seconds, and at least twice:
-# a first run pays for fresh memory.
-BUDGET = 2.0
+# A contender is run until it has used this much CPU time, in seconds, and at least this often:
+# what a run pays for fresh memory varies widely.
+BUDGET, RUNS = 2.0, 5
 
 
 class Skipped(Exception):
@@ -56,7 +56,7 @@ def measure(run: Callable[[], Result], error: Callable[[Result], float]) -> Meas
         start = time.process_time()
         result = run()
         times.append(time.process_time() - start)
-        if sum(times) > BUDGET and len(times) > 1:
+        if sum(times) > BUDGET and len(times) >= RUNS:
             break
         del result
     peak = megabytes(resource.RUSAGE_SELF)

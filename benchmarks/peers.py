@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy import interpolate, optimize
 
-from benchmarks.harness import BUDGET, Measurement, Skipped, measure, megabytes
+from benchmarks.harness import BUDGET, RUNS, Measurement, Skipped, measure, megabytes
 from benchmarks.problems import NOISE_SD, problem
 from benchmarks.reference import Floats
 
@@ -86,7 +86,7 @@ def bam(n: int, kind: str = "smooth", with_sd: bool = False) -> Measurement:
         path = Path(folder, "data")
         np.concatenate([data.x, data.y, data.truth]).tofile(path)
         script = Path(__file__).with_name("bam.R")
-        command = ["Rscript", *map(str, (script, path, n, BUDGET, with_sd))]
+        command = ["Rscript", *map(str, (script, path, n, BUDGET, RUNS, with_sd))]
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     seconds, error = map(float, output.split())
     return Measurement(seconds, error, megabytes(resource.RUSAGE_CHILDREN))

@@ -88,7 +88,7 @@ def read_data(
     labels = _label(x, "x"), _label(y, "y")
     data = Data(points, values, weights, None, count, origin, labels=labels, kind=kind, index=index)
     if noise_sd is None:
-        if 0 < np.nanmax(np.abs(values)) < 1 / LARGEST:
+        if 0 < max(np.nanmax(values), -np.nanmin(values)) < 1 / LARGEST:
             raise ValueError(f"y is below {1 / LARGEST:g} in size throughout; rescale it")
         return data
     if as_array(noise_sd, "noise_sd").ndim == 0:

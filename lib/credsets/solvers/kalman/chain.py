@@ -1,6 +1,7 @@
 """Sorted observations on a design of unit extent, filtered from the left and from the right."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,7 +41,8 @@ class Chain:
         self.slope = np.zeros_like(self.start)
         if state.order == 2 and not pinned:
             self.slope = (self.y[:, -1:] - self.start) / (x[-1] - x[0])
-            rises -= self.slope * gaps
+            for rise, gap in zip(rises, gaps, strict=True):
+                rise -= self.slope * gap
         self.forward = Runs(state, gaps, rises, self._fold(weights))
         plain = self._batch == 1 and np.isrealobj(weights)
         reusable = plain and self.runs > 1 and self.steps >= FEWEST_STEPS
@@ -136,14 +138,21 @@ class Chain:
         return self.state.filter(np.zeros(order), variance * np.eye(order))[:, None, None]
 
     def _increments(self, values: Array, start: Array | float) -> Array:
-        return self._fold(np.diff(values, prepend=start))
+        """Fold, and difference in place: on many points, fresh memory is the greater cost."""
+        folded = self._fold(values, fill=values[:, -1:])
+        entries = np.roll(folded[-1], 1, axis=-1)
+        entries[:, :1] = start
+        for row, earlier in pairwise([*folded[::-1], entries]):
+            row -= earlier
+        return folded
 
-    def _fold(self, values: Array) -> Array:
-        """Lay (batch, point) out as (step, batch, run), with zeros to fill the last runs."""
+    def _fold(self, values: Array, fill: Array | float = 0.0) -> Array:
+        """Lay (batch, point) out as (step, batch, run), and `fill` the last runs."""
         folded = aligned_zeros((self.steps, len(values), self.runs), values.dtype)
         full, rest = divmod(values.shape[1], self.steps)
         whole = values[:, : full * self.steps].reshape(len(values), full, self.steps)
         folded[:, :, :full] = whole.transpose(2, 0, 1)
+        folded[:, :, full:] = fill
         if rest:
             folded[:rest, :, full] = values[:, -rest:].T
         return folded

@@ -23,6 +23,7 @@ class KalmanSolver:
     def __init__(self, state: State, pinned: bool, data: Data) -> None:
         self.state, self.pinned, self.data = state, pinned, data
         self.flat = 0 if pinned else state.order
+        _keep_freed_memory(data.count)
         self._complete = data.count == len(data.x)
         self._rows = _ascending(data.x)
         self._observed = self._rows
@@ -128,6 +129,15 @@ class KalmanSolver:
             refuse(x < 0, name, "is negative, and a pinned process starts at 0,")
         far = np.abs(x - self._start) > 1e15 * self._length
         refuse(far, name, "is over 1e15 times further from the data than they are wide")
+
+
+def _keep_freed_memory(count: int) -> None:
+    """Free an untouched block of the size that a fit works in.
+
+    glibc keeps freed memory only up to twice the largest block it has seen, if that is below 32 MB.
+    The rest goes back to the system, and fetching it again takes a fifth of a fit's time.
+    """
+    np.empty(min(32 * count, 4_000_000))
 
 
 def _outline(x: Floats, extent: float, power: int) -> Outline:
