@@ -7,6 +7,7 @@ import pytest
 
 import credsets as cs
 from credsets.inputs import read_data
+from credsets.solvers.kalman import chain
 
 
 def problem(rng, n):
@@ -54,6 +55,39 @@ def test_answers_are_finite_and_no_scanned_scale_is_better(n):
             logdet, quadratic = solver.forms(scales / variance)
             values = logdet + quadratic / variance
             assert values[0] < values.min() * (1 + 1e-9) + 1e-8
+
+
+@pytest.mark.parametrize("n", [300, 3000])
+@pytest.mark.parametrize("noise_sd", [None, 1e-9])
+def test_a_noiseless_curve_on_twelve_decades_is_recovered(n, noise_sd):
+    for seed in range(5):
+        x = 10 ** (-12 * np.random.default_rng(seed).random(n))
+        assert cs.fit(x, np.sin(5 * x), noise_sd=noise_sd).mean == pytest.approx(
+            np.sin(5 * x), abs=1e-8
+        )
+
+
+@pytest.mark.parametrize("prior", [cs.BrownianMotion(), cs.IntegratedBrownianMotion()], ids=repr)
+def test_uneven_noise_alone_gives_scale_zero_or_a_real_dip(prior):
+    fits = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        x, sd = rng.random(6000), 10 ** rng.uniform(-1.5, 1.5, 6000)
+        fits.append(cs.fit(x, sd * rng.normal(size=6000), prior=prior, noise_sd=sd))
+    flat = prior.flat_basis(x).shape[1]
+    assert all(fit.at_bound == (fit.scale == 0) == (fit.dof < flat + 1e-4) for fit in fits)
+    assert 0 < sum(fit.at_bound for fit in fits) < len(fits)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_long_problems_match_the_same_fit_without_interpolation(seed, monkeypatch):
+    x, y, options = problem(np.random.default_rng(seed), 15_000)
+    fit = cs.fit(x, y, **options)
+    monkeypatch.setattr(chain, "FEWEST_STEPS", np.inf)
+    plain = cs.fit(x, y, **options)
+    rounding = 1e-13 * np.nanmax(np.abs(y))
+    assert np.all(np.abs(fit.mean - plain.mean) <= 1e-4 * plain.sd + rounding)
+    assert fit.sd == pytest.approx(plain.sd, rel=1e-4, abs=rounding)
 
 
 def with_prior(prior):

@@ -82,8 +82,15 @@ class Search:
         if ties[-1] - ties[0] > 1:
             dips = np.array([values.argmin()])
         polished = [_polish(criterion, valley.table, start, low, high) for start in t[dips]]
-        best = min(polished)[1]
+        least, best = min(polished)
+        if low == LOWEST and self._is_rigid(criterion, valley.table.at(np.array([best])), least):
+            ties = np.append(low, ties)
         return Minimum(best, valley.table, (ties[0], ties[-1]))
+
+    def _is_rigid(self, criterion: Criterion, terms: Terms, value: float) -> bool:
+        """Say if a minimum is scale zero in all but name. Uneven noise can round it into a dip."""
+        at_zero = Terms(*np.array([[0], [self.total]] * 2))
+        return terms.trace[0] < 1e-6 and criterion(np.array([LOWEST]), at_zero)[0] < value + 1e-4
 
     def resolve(self, criterion: Criterion, low: float, high: float, depth: float = 0) -> Valley:
         """Close the brackets wherever the criterion may come within `depth` of its minimum.
@@ -166,7 +173,9 @@ class Search:
         nodes, points, free = np.exp(nodes), np.exp(t), max(self.free, 1)
         root = extremes(nodes, np.exp(-logdet / free), points)
         total = self.total or 1e-220  # y may lie exactly in the flat part
-        share = extremes(nodes, np.maximum(quadratic / total, 1 / (1 + nodes)), points)
+        # No term falls faster than 1 / (1 + node). Noiseless data can seem to, by cancellation.
+        rising = np.maximum.accumulate(np.maximum((1 + nodes) * quadratic / total, 1))
+        share = extremes(nodes, rising / (1 + nodes), points)
         return Table(t, free, np.log(root), np.log(share) + np.log(total))
 
 

@@ -124,7 +124,7 @@ def test_interpolated_summaries_match_a_pass_over_the_data(prior, design):
         ratios = interpolation._reach / solver._stretch * 10.0 ** np.array(decades)
         assert_allclose(solver.forms(ratios), plain.forms(ratios), rtol=2e-14, atol=2e-14 * x.size)
     assert_allclose(solver.moments(ratios[0]), plain.moments(ratios[0]), rtol=1e-11, atol=1e-12)
-    assert len(interpolation._nodes) < 20  # of about 40 small ratios
+    assert len(interpolation._known[0]) < 20  # of about 40 small ratios
 
 
 @pytest.mark.parametrize("prior", PRIORS[::2], ids=repr)

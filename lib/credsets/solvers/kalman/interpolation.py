@@ -24,36 +24,32 @@ class Interpolation:
     """Summaries of `runs`, for one real weighting. Each pass at a small ratio is kept as a node."""
 
     def __init__(self, runs: Runs) -> None:
-        self._runs, self._nodes = runs, [0.0]
-        self._kept, trace = runs.rigid()
-        self._reach = 1 / (trace or 1.0)
+        rigid, trace = runs.rigid()
+        self._runs, self._reach = runs, 1 / (trace or 1.0)
+        # Nodes and their summaries are read and replaced as a pair, so threads can share a fit.
+        self._known = [0.0], rigid
 
     def summarise(self, ratios: Array) -> Summary:
         """Return what `Runs.summarise` would, for ascending ratios."""
-        small = ratios[ratios < self._reach]
+        small, (nodes, kept) = ratios[ratios < self._reach], self._known
         if not small.size:
             return self._runs.summarise(ratios)
-        fresh, mixtures = self._plan(small.tolist())
-        passes, large = np.append(fresh, ratios[len(small) :]), []
-        if passes.size:
-            summaries, count = self._runs.summarise(passes), len(fresh)
-            kept = _scaled(summaries.cut(np.s_[:, :count]), 1 / passes[:count])
-            self._nodes, self._kept = self._nodes + fresh, stack([self._kept, kept])
-            large = [summaries.cut(np.s_[:, count:])]
-        matrix = np.array([[mixtures[r].get(node, 0.0) for r in small] for node in self._nodes])
-        mixed = Summary(*(part @ matrix for part in self._kept))
-        return stack([_scaled(mixed, small), *large])
-
-    def _plan(self, ratios: list[float]) -> tuple[list[float], dict[float, Weights]]:
-        """Return the ratios that need a pass, and each ratio's weights on the nodes."""
         fresh: list[float] = []
         mixtures = {}
-        for ratio in reversed(ratios):  # a larger node helps more ratios
-            weights = self._weights(ratio, self._nodes + fresh)
+        for ratio in reversed(small.tolist()):  # a larger node helps more ratios
+            weights = self._weights(ratio, nodes + fresh)
             if not weights:
                 fresh.append(ratio)
             mixtures[ratio] = weights or {ratio: 1.0}
-        return fresh, mixtures
+
+        passes, large = np.append(fresh, ratios[len(small) :]), []
+        if passes.size:
+            summaries, count = self._runs.summarise(passes), len(fresh)
+            new = _scaled(summaries.cut(np.s_[:, :count]), 1 / passes[:count])
+            nodes, kept = self._known = nodes + fresh, stack([kept, new])
+            large = [summaries.cut(np.s_[:, count:])]
+        matrix = np.array([[mixtures[ratio].get(node, 0.0) for ratio in small] for node in nodes])
+        return stack([_scaled(Summary(*(part @ matrix for part in kept)), small), *large])
 
     def _weights(self, ratio: float, nodes: list[float]) -> Weights | None:
         """Return Lagrange's weights on enough nodes, nearest first, skipping those that crowd."""

@@ -94,7 +94,7 @@ class Runs:
         line, gram = np.zeros((3, *shape)), np.zeros((order + 1, order + 1, *shape))
         (ones, times, offset), traces = line, np.zeros(shape)
         ones += 1
-        errors = line[:: 3 - order]
+        errors = line[:: 3 - order]  # the times count only if there is a slope
         for gap, rise, weight in zip(*self.steps, strict=True):
             times += gap
             offset -= rise
