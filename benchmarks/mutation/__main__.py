@@ -70,7 +70,7 @@ def main() -> int:
     named = [mutant for mutant in possible if mutant.name in options.names]
     if unknown := set(options.names) - {mutant.name for mutant in named}:
         parser.error(f"no such fault: {', '.join(sorted(unknown))}")
-    mutants = named or draw(possible, options.count, options.seed)
+    mutants = named or draw(root, possible, max(options.count, 0), options.seed)
     if not mutants:
         parser.error("no faults drawn: run this from the project's root, with a count above 0")
     with tempfile.TemporaryDirectory() as scratch:

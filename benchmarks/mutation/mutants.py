@@ -1,8 +1,10 @@
 """A random draw of small changes to the engine's formulas, made by Cosmic Ray's operators."""
 
+import ast
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from cosmic_ray.ast import ast_nodes, get_ast
@@ -56,6 +58,13 @@ def population(root: Path) -> list[Mutant]:
     return [mutant for path in formulas for mutant in _in_file(root, path)]
 
 
-def draw(mutants: list[Mutant], count: int, seed: int) -> list[Mutant]:
+def draw(root: Path, mutants: list[Mutant], count: int, seed: int) -> list[Mutant]:
     """A uniform draw without replacement: the lowest tickets of a seeded lottery."""
-    return sorted(mutants, key=lambda mutant: _digest(seed, mutant.name))[:count]
+    tickets = sorted(mutants, key=lambda mutant: _digest(seed, mutant.name))
+    return list(islice((mutant for mutant in tickets if _is_a_change(root, mutant)), count))
+
+
+def _is_a_change(root: Path, mutant: Mutant) -> bool:
+    """Adding one to 1e50 leaves the same program."""
+    source = (root / mutant.path).read_text("utf-8")
+    return ast.dump(ast.parse(source)) != ast.dump(ast.parse(mutant.applied(source)))

@@ -136,7 +136,7 @@ class Search:
     def _ladder(self) -> Floats:
         """Descending t at which, for a typical spectrum, the degrees of freedom fall by `RUNG`."""
         outline = getattr(self.solver, "outline", None)
-        if outline is None or self.free < FEW or outline.rank <= 5:
+        if outline is None or self.free < FEW:
             return np.empty(0)
         rungs = np.arange(0, np.log(outline.rank / 5), np.log(RUNG)) / np.log(outline.rank)
         return STEP * np.round(outline.depth * (1 - rungs) / STEP)

@@ -30,7 +30,7 @@ class Chain:
         self._batch = max(len(self.y), len(weights))
         # Joining two runs costs about as much as six steps.
         most = max(min(len(x) / 6, LANES / self._batch, 8 * len(x) ** 0.5), len(x) / SHORT_RUN)
-        self.runs = 1 if one_run or most < 2 else 1 << int(np.log2(most))
+        self.runs = 1 if one_run else 1 << int(np.log2(max(most, 1)))
         self.steps = -(-len(x) // self.runs)
         self.origin = 0.0 if pinned else x[0]
         self.start = np.zeros_like(self.y[:, :1]) if pinned else self.y[:, :1]
