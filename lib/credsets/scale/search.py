@@ -139,7 +139,8 @@ class Search:
         if outline is None or self.free < FEW:
             return np.empty(0)
         rungs = np.arange(0, np.log(outline.rank / 5), np.log(RUNG)) / np.log(outline.rank)
-        return STEP * np.round(outline.depth * (1 - rungs) / STEP)
+        t = STEP * np.unique(np.round(outline.depth * (1 - rungs) / STEP))[::-1]
+        return t[t < HIGHEST]
 
     def _descend(self, t: Floats, doubtful: np.ndarray) -> bool:
         """Evaluate the highest rungs of the ladder that are in doubt; say if there were any."""

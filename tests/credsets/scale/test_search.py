@@ -98,6 +98,19 @@ def test_a_long_spectrum_takes_few_passes_and_a_hidden_peak_is_found(power, outl
         assert at < min(below, above, *scan)
 
 
+@pytest.mark.parametrize("decades", [0, 3, 200])
+def test_any_outline_leads_to_the_minimum_of_a_scan_within_the_solvers_range(decades):
+    n, rng = 6000, np.random.default_rng(0)
+    eigenvalues = np.logspace(0, -decades, n)
+    spectrum = Spectrum(eigenvalues, (1 + 50 * eigenvalues) * rng.normal(size=n) ** 2)
+    spectrum.outline = Diagonalised(eigenvalues, eigenvalues).outline
+    search = Search(spectrum, n)
+    best = search.minimise(lambda _, terms: terms.logdet + terms.quadratic, -28, 161)
+    values = spectrum.forms(np.exp(np.r_[best.t, 0:20:0.1]) / spectrum.largest).sum(axis=0)
+    assert values.argmin() == 0
+    assert search._known[0].max() <= np.log(1e70)
+
+
 def test_the_default_hyperprior_on_the_grid_matches_the_thesis_by_quadrature():
     n = 200
     y = np.sin(7 * cs.grid(n)) + np.random.default_rng(0).normal(size=n)
