@@ -37,6 +37,8 @@ ROUTES = [
     (cs.BrownianMotion(pinned=True), lambda rng: cs.grid(N)),
     (cs.IntegratedBrownianMotion(), scattered),
     (cs.IntegratedBrownianMotion(pinned=True), scattered),
+    (cs.BrownianMotion(), lambda rng: 7 * scattered(rng)),
+    (cs.IntegratedBrownianMotion(), lambda rng: scattered(rng) / 7),
     (cs.FoldedBrownianMotion(2), scattered),
     (cs.FoldedBrownianMotion(3, pinned=True), scattered),
     (cs.CovarianceFunction(lambda s, t: np.exp(-((s - t) ** 2) / 0.1)), scattered),

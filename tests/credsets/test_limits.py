@@ -32,3 +32,9 @@ def test_wavelets_predict_up_to_ten_thousand_ranges_away():
     for beyond in furthest + np.array([-0.1, 0.1]):
         with pytest.raises(ValueError, match="over 10000 times the range"):
             fit.predict(beyond)
+
+
+def test_a_grid_longer_than_a_block_of_predictions_is_served():
+    x = np.arange(2**20 + 2**18)
+    fit = cs.fit(x, np.sin(x / 1e5), prior=cs.Laplacian("neumann"), noise_sd=1, scale=1)
+    assert_allclose(fit.predict(x[[7, 10**6]]).mean, fit.mean[[7, 10**6]], atol=1e-9)

@@ -47,3 +47,12 @@ def test_a_given_basis_is_plotted_at_its_own_points():
     figure = cs.fit(range(4), [4, 2, 6, 8], prior=prior, scale=1, noise_sd=1).plot()
     plt.close(figure)
     assert_allclose(figure.axes[0].lines[-1].get_xydata().T, [range(4), [3, 1, 3, 6]])
+
+
+def test_the_plotted_band_is_the_interval_at_the_level_asked_for():
+    x = np.linspace(0, 1, 30)
+    fit = cs.fit(x, np.cos(40 * x), noise_sd=1, scale=0)
+    bands = fit.plot(level=0.6).axes[0].collections
+    tops = [band.get_datalim(band.axes.transData).ymax for band in bands]
+    for high in fit.interval(0.6).high, fit.observation_interval(0.6).high:
+        assert pytest.approx(high.max()) in tops

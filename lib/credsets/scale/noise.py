@@ -68,7 +68,7 @@ class NoiseEstimate:
         if excess(stiffest - STEP) > 0:
             stiffest = optimize.brentq(excess, stiffest - STEP, stiffest, xtol=1e-10)
         wide, narrow = valley.table.at(np.array([stiffest, self.t])).quadratic
-        return max(float(wide / narrow), 1.0)
+        return float(wide / narrow)
 
 
 def estimate_noise(

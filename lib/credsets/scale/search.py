@@ -201,9 +201,11 @@ def _polish(
         values = criterion(trials, table.at(trials))
         k = values.argmin()
         t, reach = trials[k], trials[1] - trials[0]
-        left, centre, right = values[np.clip(k, 1, 63) + np.arange(-1, 2)]
+        inner = np.clip(k, 1, 63)
+        left, centre, right = values[inner - 1 : inner + 2]
         bend = left - 2 * centre + right
         if reach < 1e-9 or (reach < 2e-4 and bend < 1e-6):
-            if 0 < k < 64 and bend > 0:
-                t += reach * (left - right) / (2 * bend)
+            if bend > 0:
+                vertex = trials[inner] + reach * (left - right) / (2 * bend)
+                t = np.clip(vertex, trials[0], trials[-1])
             return values[k], t

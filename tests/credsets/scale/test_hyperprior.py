@@ -13,3 +13,9 @@ def test_the_default_rate_is_the_thesiss_one_on_its_grid_down_to_the_least_n(kin
         y = np.random.default_rng(n).normal(size=n)
         fit = cs.fit(cs.grid(n), y, prior=kind(pinned), method="hierarchical", noise_sd=1)
         assert fit.scale_posterior.hyperprior.rate == pytest.approx(1, rel=1e-13)
+
+
+def test_a_design_of_one_point_has_the_default_rate_of_the_unit_interval():
+    options = {"prior": cs.BrownianMotion(), "method": "hierarchical", "noise_sd": 0.7}
+    tied, spread = (cs.fit(x, [1, 3, 2], **options) for x in ([5, 5, 5], [0, 0.4, 1]))
+    assert tied.scale_posterior.hyperprior == spread.scale_posterior.hyperprior

@@ -46,6 +46,7 @@ def test_brackets_hold_the_sums_that_they_bound(seed):
     exact = spectrum.terms(np.exp(t) / spectrum.largest)
     rounding = 1e-9 * np.array([size + 0 * t, exact[1]] * 2)
     assert np.all(lower - rounding <= exact) and np.all(exact <= upper + rounding)
+    assert lower[2:].min() >= 0
     assert np.all(upper[:2, 200:500] < 2 * lower[:2, 200:500])
 
 
@@ -57,6 +58,38 @@ def test_an_inaccurate_value_does_not_collapse_the_bounds():
     bounds = extremes(nodes, function(nodes) * [1, 1, 1, 1, 1 - 1e-10], points)
     assert np.all(bounds.min(axis=0) - 1e-8 < function(points))
     assert np.all(function(points) < bounds.max(axis=0) + 1e-8)
+
+
+@pytest.mark.parametrize("error", [0.05, 0.5])
+def test_values_far_from_any_stieltjes_function_are_refused(error):
+    nodes = np.array([1, 1.01, 1.02, 8])
+    with pytest.raises(ArithmeticError, match="accurately"):
+        extremes(nodes, [1, 1 + error, 1, 1] / (1 + nodes), np.array([3.0]))
+
+
+@pytest.mark.parametrize("excess", [3e-3, 0.01, 1, 1e4])
+def test_equal_eigenvalues_give_the_closed_form_scale_however_shallow_the_dip(excess):
+    x, prior = cs.grid(2), cs.GivenSpectrum([1, 1], np.eye(2))
+    fit = cs.fit(x, np.full(2, (1 + excess) ** 0.5), prior=prior, noise_sd=1)
+    assert fit.scale == pytest.approx(excess, rel=1e-3) and not fit.at_bound
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_minimum_near_a_bound_matches_a_root_of_the_score(side):
+    n, rng = 6000, np.random.default_rng(1)
+    spectrum = on_the_grid(np.cumsum(rng.normal(size=n)) + rng.normal(size=n))
+
+    def score(t):
+        _, quadratic, trace, residual = spectrum.terms(np.exp(t) / spectrum.largest)
+        return trace - quadratic + residual
+
+    root = optimize.brentq(score, 10, 25, xtol=1e-12)
+    for room in (-3, -1e-3, *np.geomspace(3e-6, 0.1, 24)):
+        limits = sorted([root + side * room, root - side * 8])
+        best = Search(spectrum, n).minimise(lambda _, s: s.logdet + s.quadratic, *limits)
+        assert best.t == pytest.approx(np.clip(root, *limits), abs=1e-6)
+        t = np.array([best.t])
+        assert_allclose(best.table.at(t), spectrum.terms(np.exp(t) / spectrum.largest), rtol=1e-8)
 
 
 @pytest.mark.parametrize("method", ["likelihood", "risk"])

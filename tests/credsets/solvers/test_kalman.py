@@ -93,6 +93,12 @@ def test_runs_taken_in_blocks_match_high_precision(prior, monkeypatch):
     assert_allclose([fit.mean, fit.sd, new.mean, new.sd], [exact.mean, exact.sd] * 2, rtol=1e-11)
 
 
+@pytest.mark.parametrize("dtype", [float, complex])
+def test_working_arrays_start_on_a_cache_line(dtype):
+    arrays = [runs.aligned_zeros((3, size), np.dtype(dtype)) for size in range(1, 20)]
+    assert all(array.ctypes.data % 64 == 0 and not array.any() for array in arrays)
+
+
 def test_too_many_very_uneven_points_are_refused():
     x = np.arange(60_000)
     with pytest.raises(ValueError, match="noise_sd varies by a factor above 10000"):
