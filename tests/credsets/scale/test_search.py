@@ -84,12 +84,14 @@ def test_a_minimum_near_a_bound_matches_a_root_of_the_score(side):
         return trace - quadratic + residual
 
     root = optimize.brentq(score, 10, 25, xtol=1e-12)
-    for room in (-3, -1e-3, *np.geomspace(3e-6, 0.1, 24)):
-        limits = sorted([root + side * room, root - side * 8])
+    on_a_knot = side * (round(root) - root) - 3
+    for room in (on_a_knot, -3, -1e-3, *np.geomspace(3e-6, 0.1, 24)):
+        limits = sorted(np.round([root + side * room, root - side * 8], 12))
         best = Search(spectrum, n).minimise(lambda _, s: s.logdet + s.quadratic, *limits)
         assert best.t == pytest.approx(np.clip(root, *limits), abs=1e-6)
         t = np.array([best.t])
-        assert_allclose(best.table.at(t), spectrum.terms(np.exp(t) / spectrum.largest), rtol=1e-8)
+        exact = spectrum.forms(np.exp(t) / spectrum.largest)  # the terms that the criterion uses
+        assert_allclose(best.table.at(t)[:2], exact, rtol=1e-9)
 
 
 @pytest.mark.parametrize("method", ["likelihood", "risk"])

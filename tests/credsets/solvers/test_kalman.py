@@ -82,7 +82,7 @@ def test_very_uneven_noise_matches_high_precision(prior, design, spread):
 
 @pytest.mark.parametrize("prior", PRIORS[::2], ids=repr)
 def test_runs_taken_in_blocks_match_high_precision(prior, monkeypatch):
-    """Two million points would be needed to fill two blocks of the usual size."""
+    """Blocks of the usual size hold too many points for the reference."""
     for module in (chain, runs):
         monkeypatch.setattr(module, "LANES", 4)
     rng = np.random.default_rng(0)
@@ -91,6 +91,15 @@ def test_runs_taken_in_blocks_match_high_precision(prior, monkeypatch):
     exact, new = reference(prior, x, y, 0.3, 10, 90), fit.predict(x)
     assert fit._posterior.solver._chain.runs == 16
     assert_allclose([fit.mean, fit.sd, new.mean, new.sd], [exact.mean, exact.sd] * 2, rtol=1e-11)
+
+
+def test_two_million_points_match_the_cosine_transform():
+    x = np.arange(2.0**21)
+    y = np.random.default_rng(0).normal(size=x.size)
+    filtered = cs.fit(x / (x.size + 0.5), y, prior=cs.BrownianMotion(), noise_sd=1, scale=50)
+    transformed = cs.fit(x, y, prior=cs.Laplacian("neumann"), noise_sd=1, scale=50)
+    assert_allclose(filtered.mean, transformed.mean, atol=1e-10)
+    assert_allclose(filtered.sd, transformed.sd, rtol=1e-8)
 
 
 @pytest.mark.parametrize("dtype", [float, complex])
