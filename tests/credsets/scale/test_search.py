@@ -74,6 +74,16 @@ def test_equal_eigenvalues_give_the_closed_form_scale_however_shallow_the_dip(ex
     assert fit.scale == pytest.approx(excess, rel=1e-3) and not fit.at_bound
 
 
+def test_a_valley_one_knot_wide_still_has_accurate_terms():
+    spectrum = on_the_grid(np.random.default_rng(0).normal(size=300))
+    valley = Search(spectrum, 300).resolve(
+        lambda t, terms: terms.logdet + terms.quadratic + 1e4 * np.abs(t - 12.5), 0, 30
+    )
+    assert valley.t.tolist() == [12.5]
+    exact = spectrum.forms(np.exp(valley.t) / spectrum.largest)
+    assert_allclose(valley.table.at(valley.t)[:2], exact, rtol=1e-9)
+
+
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_minimum_near_a_bound_matches_a_root_of_the_score(side):
     n, rng = 6000, np.random.default_rng(1)
@@ -84,9 +94,8 @@ def test_a_minimum_near_a_bound_matches_a_root_of_the_score(side):
         return trace - quadratic + residual
 
     root = optimize.brentq(score, 10, 25, xtol=1e-12)
-    on_a_knot = side * (round(root) - root) - 3
-    for room in (on_a_knot, -3, -1e-3, *np.geomspace(3e-6, 0.1, 24)):
-        limits = sorted(np.round([root + side * room, root - side * 8], 12))
+    for room in (-3, -1e-3, *np.geomspace(3e-6, 0.1, 24)):
+        limits = sorted([root + side * room, root - side * 8])
         best = Search(spectrum, n).minimise(lambda _, s: s.logdet + s.quadratic, *limits)
         assert best.t == pytest.approx(np.clip(root, *limits), abs=1e-6)
         t = np.array([best.t])
