@@ -96,3 +96,23 @@ def test_the_default_hyperprior_matches_brownian_motions_in_any_units(pinned, un
 def test_a_power_of_x_beyond_double_precision_is_refused(unit):
     with pytest.raises(ValueError, match="rescale x"):
         solver(cs.FoldedBrownianMotion(2), unit * np.arange(6), np.ones(6))
+
+
+@pytest.mark.parametrize("k", [1, 2, 3])
+def test_a_flat_start_gives_the_same_posterior_far_from_zero(k):
+    x, y = np.arange(16) / 8, np.random.default_rng(0).normal(size=16)
+    near, far = (solver(cs.FoldedBrownianMotion(k), x + shift, y) for shift in (0, 2.0**20))
+    assert_allclose(far.moments(50.0), near.moments(50.0), rtol=0, atol=1e-10)
+
+
+def test_flat_polynomials_in_two_columns_are_the_monomials_on_the_standard_square():
+    u, v = np.array([[-1, 1, 0.5, 0], [1, -0.5, -1, 0.25]])
+    x = np.column_stack([100 + 7 * u, -3 + v / 8])
+    basis = cs.CovarianceFunction(np.minimum, flat_degree=2).flat_basis(x)
+    assert_allclose(basis.T, [np.ones(4), u, v, u * u, u * v, v * v], atol=1e-14)
+
+
+def test_a_constant_column_leaves_a_flat_slope_undetermined():
+    prior = cs.CovarianceFunction(lambda s, t: np.minimum(s, t).prod(axis=-1), flat_degree=1)
+    with pytest.raises(ValueError, match="do not determine"):
+        solver(prior, np.column_stack([np.arange(8), np.full(8, 3)]), np.arange(8))

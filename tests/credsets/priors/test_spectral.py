@@ -83,3 +83,33 @@ def test_what_does_not_suit_a_grid_is_named():
         cs.GivenSpectrum([2, 1], np.ones((2, 2)))
     with pytest.raises(ValueError, match="boundary"):
         cs.Laplacian("periodic")
+
+
+def test_a_given_spectrum_rebuilds_the_matrix_that_it_came_from():
+    root = np.random.default_rng(0).normal(size=(6, 9))
+    eigenvalues, columns = np.linalg.eigh(root @ root.T)
+    prior = cs.GivenSpectrum(eigenvalues, columns.T)
+    assert_allclose(prior.covariance(np.arange(6.0)), root @ root.T, atol=1e-12)
+    with pytest.raises(ValueError, match="orthogonal"):
+        cs.GivenSpectrum(eigenvalues, 1.000001 * columns.T)
+
+
+def test_the_eigenvalues_of_brownian_motion_give_its_experiment_by_default():
+    # So rough a truth drives c to the top of I_n, which m sets.
+    truth = 100 * np.random.default_rng(0).normal(size=12)
+    priors = cs.GivenSpectrum(sq.brownian_eigenvalues(12)), cs.Laplacian("mixed")
+    brownian, *others = (
+        cs.coverage(truth, prior=prior, replicates=5, rng=0).least_inflation
+        for prior in (cs.BrownianMotion(pinned=True), *priors)
+    )
+    assert_allclose(others, [brownian] * 2, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "family", [cs.PowerSpectrum, cs.Laplacian, cs.ProductSpectrum, cs.RadialSpectrum]
+)
+def test_the_exponent_is_two_by_default_and_lies_between_one_and_twenty(family):
+    assert [family().m, family(m=1).m, family(m=20).m] == [2, 1, 20]
+    for m in (0.99, 20.01):
+        with pytest.raises(ValueError, match="between 1 and 20"):
+            family(m=m)

@@ -176,3 +176,43 @@ def test_progress_shows_only_when_the_run_is_long(capsys, monkeypatch):
     monkeypatch.setattr(simulation, "_QUIET_SECONDS", 0)
     simulation.simulate(sq.brownian(10), 0.0, replicates=7, rng=0)
     assert "/7" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("method", METHODS[:2])
+def test_the_ball_is_measured_as_its_centre_and_radius_say(method):
+    spectrum, f, data, runs = replay("power", 20, method, level=0.6, inflation=0.9)
+    distance = np.linalg.norm(mean(spectrum, data, runs.scale) - f, axis=1)
+    radius = spectrum.radius(runs.scale, 0.6)
+    assert_allclose(runs.least_inflation, distance / radius, rtol=1e-7)
+    assert 0 < runs.covered.sum() < 20
+    assert np.array_equal(runs.covered, distance < 0.9 * radius)
+    assert_allclose(runs.diameter, 1.8 * radius, rtol=1e-7)
+    variance = spectrum.posterior_variance(runs.scale)
+    assert_allclose(runs.posterior_risk, distance**2 + variance, rtol=1e-8)
+    assert_allclose([runs.scale_low, runs.scale_high], [runs.scale] * 2)
+
+
+@pytest.mark.parametrize("inflation", [0.05, 0.9])
+@pytest.mark.parametrize("name", ["power", "zero"])
+def test_the_union_of_balls_matches_a_search_over_pairs(name, inflation):
+    # Thin balls make the distance between their centres count.
+    spectrum, f, data, runs = replay(name, 2, "hierarchical", inflation=inflation)
+    for k, y in enumerate(data):
+        c = np.geomspace(runs.scale_low[k], runs.scale_high[k], 50)
+        centres, radii = mean(spectrum, y, c), inflation * spectrum.radius(c)
+        widths = np.linalg.norm(centres[:, None] - centres, axis=2) + np.add.outer(radii, radii)
+        assert_allclose(runs.diameter[k], widths.max(), rtol=1e-4)
+        assert runs.covered[k] == np.any(np.linalg.norm(centres - f, axis=1) < radii)
+
+
+@pytest.mark.parametrize("method", METHODS[:2])
+def test_a_scale_at_a_bound_equals_it_exactly(method):
+    options = {"bounds": (0.3, 70.0), "noise_sd": 0, "replicates": 1}
+    scales = [sq.simulate(sq.brownian(20), f, method, **options).scale[0] for f in (0, 1e3)]
+    assert scales == [0.3, 70.0]
+
+
+def test_noise_sd_multiplies_the_noise_that_is_given():
+    spectrum, z = sq.product(4), np.random.default_rng(0).normal(size=(5, 16))
+    runs = sq.simulate(spectrum, 1.0, replicates=5, noise=lambda *_: z, noise_sd=3)
+    assert_allclose(runs.loss, np.sum((mean(spectrum, 1 + 3 * z, runs.scale) - 1) ** 2, axis=1))

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import credsets as cs
+from credsets.sequence.spectrum import _centred_chi2
 
 sq = cs.sequence
 
@@ -106,3 +107,20 @@ def test_misuse_is_named():
         smooth.r4(1.0, np.ones_like(smooth.index))
     with pytest.raises(ValueError, match="negative"):
         smooth.logdet(-1.0)
+
+
+def test_vast_chi2_draws_have_the_probabilities_of_the_normals_behind_them():
+    # No sample could show a skewness of 2e-5, so each draw is held to its own quantile.
+    dof = np.array([2e10, 1e12])
+    draws = _centred_chi2(dof, 20, np.random.default_rng(0))
+    z = np.random.default_rng(0).standard_normal((20, 2))
+    assert_allclose(stats.chi2.cdf(dof + draws, dof), stats.norm.cdf(z), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_noise_of_a_small_group_has_the_law_of_its_coordinates(count):
+    spectrum = sq.Spectrum(np.array([9.0]), np.array([float(count)]), np.ones(1), count, 2)
+    total, excess = np.squeeze(spectrum.noise(2000, rng=0, sd=3))
+    assert stats.kstest(total, stats.norm(scale=3 * np.sqrt(count)).cdf).pvalue > 1e-4
+    assert stats.kstest(excess + count, stats.chi2(count, scale=9).cdf).pvalue > 1e-4
+    assert np.all(total**2 / count <= excess + count + 1e-12)  # Cauchy and Schwarz

@@ -42,3 +42,27 @@ def test_weights_count_the_terms_and_none_is_below_one(per_octave):
         _, weights = sq.index_rule(n, per_octave)
         assert weights.min() >= 1
         assert_allclose(weights.sum(), float(n), rtol=1e-13)
+
+
+@pytest.mark.parametrize(("nu", "m"), [(1, 10), (24, 2), (12, 4)])
+def test_steep_double_sums_match_the_sums_written_out(nu, m):
+    n = 300
+    i, j = np.ogrid[1.0 : n + 1, 1.0 : n + 1]
+    for edge in (70.0, 140.0, 280.0):
+        product = np.sum(i * j * (1 + (i * j / edge**2) ** m) ** -nu)
+        radial = np.sum((1 + ((i**2 + j**2) / edge**2) ** m) ** -nu)
+        c, unit = edge ** (2 * m) / n**2, edge ** (2 * m * nu)
+        assert_allclose(unit * sq.product_sum(n, c, 1, nu, m), product, rtol=1e-12)
+        assert_allclose(unit * sq.radial_sum(n, c, nu, m), radial, rtol=1e-12)
+
+
+@pytest.mark.parametrize("n", [129, 1000])
+def test_the_rule_is_exact_for_polynomials_of_degree_23(n):
+    j, weights = sq.index_rule(n)
+    for power in range(24):
+        assert_allclose(weights @ j**power, float(sum(k**power for k in range(1, n + 1))), 1e-13)
+
+
+def test_a_scale_that_is_not_positive_is_refused():
+    with pytest.raises(ValueError, match="positive"):
+        sq.power_sum(10, [1, 0], 0, 1, 2)
