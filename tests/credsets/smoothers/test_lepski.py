@@ -31,14 +31,26 @@ def test_against_every_pairwise_comparison(rule, order):
         assert_allclose([fit.mean[row], fit.sd[row]], [fixed[best].mean[row], fixed[best].sd[row]])
 
 
-def test_grid_and_thresholds_follow_the_formulas():
-    x = np.linspace(0, 1, 500)
-    fit = cs.lepski(x, x, noise_sd=1)
-    h = fit.candidates
-    d = np.sqrt(np.maximum(1, 3 * np.log(1 / h)))
+@pytest.mark.parametrize("options", [{}, {"constant": 0.5}])
+@pytest.mark.parametrize("span", [1, 40])
+def test_grid_and_thresholds_follow_the_formulas(span, options):
+    x = np.linspace(5, 5 + span, 500)
+    fit = cs.lepski(x, x, noise_sd=1, **options)
+    h = fit.candidates / span
+    d = np.sqrt(np.maximum(1, options.get("constant", 3) * np.log(1 / h)))
     assert h[0] == 1 and h[-1] < np.log(500) / 500
     assert_allclose(h[1:], (h / (1 + d**-0.5))[:-1])
     assert_allclose(fit.thresholds, d + d**0.5)
+    printed = cs.lepski(x, x, noise_sd=1, rule="printed", **options)
+    assert_allclose(printed.thresholds, d / np.sqrt(1 + d))
+
+
+def test_under_overwhelming_noise_the_default_is_the_widest_epanechnikov_parabola():
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    fit = cs.lepski(x, y, noise_sd=1e6)
+    offsets = (x - x[:, None]) / np.ptp(x)
+    assert_allclose(fit.mean, [np.polyfit(u, y, 2, w=np.sqrt(1 - u**2))[-1] for u in offsets])
+    assert_allclose(fit.bandwidth, np.ptp(x))
 
 
 def test_a_constant_is_found_up_to_the_ends_and_the_printed_rule_chases_noise():

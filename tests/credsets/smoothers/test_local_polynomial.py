@@ -60,6 +60,17 @@ def test_against_weighted_least_squares(design, order):
     assert compared >= len(targets)
 
 
+@pytest.mark.parametrize("order", [1, 3])
+def test_a_cluster_between_distant_groups_keeps_the_digits_of_least_squares(order):
+    rng = np.random.default_rng(9)
+    x = np.r_[rng.random(60), np.arange(15) - 1e12, np.arange(15) + 1e12]
+    y, targets = rng.normal(size=90), np.array([0, 0.5, 1])
+    fit = cs.local_polynomial(x, y, 0.7, order=order, noise_sd=1)
+    weights = [least_squares_weights(x, t, 0.7, order, 1, np.ones(90)) for t in targets]
+    assert_allclose(fit.weights(targets).toarray(), weights, rtol=0, atol=1e-12)
+    assert_allclose(fit.predict(targets).mean, weights @ y, rtol=0, atol=1e-9)
+
+
 @pytest.mark.parametrize("order", [0, 1, 3, 5])
 @pytest.mark.parametrize("bandwidth", [2e-3, 0.3])
 def test_large_data_need_no_direct_solve_and_match_polyfit(order, bandwidth, monkeypatch):
@@ -101,6 +112,19 @@ def test_a_window_too_small_interpolates():
     expected = np.interp(between, [0, 1, 5, 9], [2, 4, 0, 7])
     assert_allclose(fit.predict(between).mean, expected, atol=1e-14)
     assert_allclose(fit.sd, [1, 0.5**0.5, 0.5**0.5, 1, 1])
+
+
+@pytest.mark.parametrize("order", range(6))
+def test_an_empty_window_gives_the_polynomial_through_the_nearest_points(order):
+    rng = np.random.default_rng(order)
+    x, y, targets = np.arange(12.0), rng.normal(size=12), np.arange(-1.3, 13, 0.5)
+    nearest = np.argsort(abs(x - targets[:, None]))[:, : order + 1]
+    expected = [
+        np.polyfit(x[j] - t, y[j], order)[-1] for t, j in zip(targets, nearest, strict=True)
+    ]
+    fit = cs.local_polynomial(x, y, 0.1, order=order)
+    assert_allclose(fit.predict(targets).mean, expected, atol=1e-9)
+    assert_allclose(fit.weights(targets) @ y, expected, atol=1e-9)
 
 
 def test_the_default_is_nowhere_noisier_than_an_observation_between_the_data():

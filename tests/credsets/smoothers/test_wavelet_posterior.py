@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import pywt
 from numpy.testing import assert_allclose
+from scipy import stats
 
 import credsets as cs
 from credsets.smoothers.wavelets.basis import TABLE_LEVEL, WAVELETS, tabulate
@@ -90,6 +91,22 @@ def test_draws_at_new_points_fill_students_interval():
     fit = cs.wavelet_posterior(range(7), [1, 3, 2, 5, 4, 4, 7])
     band, draws = fit.predict([-1, 2.5]).interval(0.9), fit.sample(40000, x_new=[-1, 2.5], rng=0)
     assert_allclose(((band.low < draws) & (draws < band.high)).mean(axis=0), 0.9, atol=0.0075)
+
+
+def test_with_an_estimated_noise_level_the_dense_distance_of_a_draw_is_fishers():
+    """That takes one noise level for each curve, shared by all its points."""
+    t, y = np.linspace(0, 1, 7), np.array([1, 3, 2, 5, 4, 4, 7.0])
+    fit = cs.wavelet_posterior(t, y, regularity=0.5)
+    new = np.array([-0.5, 1.5, 4])
+    both = np.r_[t, new]
+    prior = fit.scale * prior_covariance(both, "sym4", 0.5, fit.levels)
+    mean, covariance = kriging(both, np.r_[y, new * np.nan], np.full(10, fit.noise_sd), prior)
+    errors = fit.sample(20000, x_new=both, rng=0) - mean
+    # If the scale is negligible the draws are lines, so only two directions are sure to vary.
+    values, vectors = np.linalg.eigh(covariance)
+    distances = np.mean((errors @ vectors[:, -2:]) ** 2 / values[-2:], axis=1)
+    assert stats.kstest(distances, stats.f(2, 5).cdf).pvalue > 1e-4
+    assert fit.sample().shape == (1, 7)
 
 
 @pytest.mark.parametrize("noise_sd", [None, 0.2])
