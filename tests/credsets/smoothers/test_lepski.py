@@ -75,3 +75,32 @@ def test_one_distant_point_does_not_blur_the_rest():
 def test_a_bad_option_is_named(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         cs.lepski([1, 2, 3], [1, 2, 4], **option)
+
+
+def test_a_clustered_design_caps_the_logarithm_at_log_n():
+    x = np.r_[np.linspace(0, 1e-6, 49), 1]
+    fit = cs.lepski(x, x, noise_sd=1)
+    d = np.sqrt(3 * np.log(50))
+    narrow = fit.candidates < 1 / 50
+    assert narrow.sum() > 10
+    assert_allclose(fit.thresholds[narrow], d + d**0.5)
+
+
+@pytest.mark.parametrize("repeats", [1, 9])
+def test_the_grid_ends_once_no_window_holds_log_n_rows_at_two_points(repeats):
+    x = np.sort(np.random.default_rng(0).random(40)).repeat(repeats)
+    rows = np.arange(len(x))
+    usable = (rows - rows[:, None] + 1 >= np.log(len(x))) & (x > x[:, None])
+    half_width = (x - x[:, None])[usable].min() / 2
+    *_, last_but_one, last = cs.lepski(x, x, noise_sd=1).candidates
+    assert last <= half_width < last_but_one
+
+
+def test_in_a_gap_the_fit_is_the_local_polynomial_of_a_window_that_reaches_the_data():
+    x = np.r_[np.linspace(0, 1, 60), np.linspace(3, 4, 60)]
+    y, targets = np.sin(9 * x), np.linspace(-0.75, 4.75, 12)
+    curve = cs.lepski(x, y, noise_sd=0.01).predict(targets)
+    assert (curve.bandwidth >= 2 * abs(x - targets[:, None]).min(axis=1)).all()
+    for t, h, mean, sd in zip(targets, curve.bandwidth, curve.mean, curve.sd, strict=True):
+        fixed = cs.local_polynomial(x, y, h, order=2, noise_sd=0.01).predict(t)
+        assert_allclose([[mean], [sd]], [fixed.mean, fixed.sd])
