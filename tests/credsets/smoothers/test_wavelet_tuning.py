@@ -66,3 +66,9 @@ def test_two_distinct_points_give_the_line_through_their_means_and_students_inte
     assert_allclose(
         [band.low, band.high], stats.t(3, 3 * left + 8 * right, sd).interval(0.95), 1e-4
     )
+
+
+def test_a_noisy_line_keeps_the_six_levels_that_the_guide_starts_from():
+    x = np.linspace(0, 1, 500)
+    y = 2 * x + np.random.default_rng(0).normal(size=500)
+    assert cs.wavelet_posterior(x, y, regularity=2).levels == 6

@@ -170,3 +170,15 @@ def test_a_pinned_process_refuses_points_before_its_start(prior):
         cs.fit([1, -1, 2], [0, 1, 2], prior=prior)
     with pytest.raises(ValueError, match=r"x_new is negative.* at position 0"):
         cs.fit([1, 3, 2], [0, 1, 2], prior=prior).predict(-1)
+
+
+@pytest.mark.parametrize("crowding", [1, 2, 4])
+@pytest.mark.parametrize("prior", PRIORS, ids=repr)
+def test_the_outline_gives_the_eigenvalues_geometric_mean_within_a_factor_e(prior, crowding):
+    x = np.random.default_rng(0).random(4000) ** crowding
+    solver = prior.solver(read_data(x, np.sin(x)))
+    # At a vast ratio, the log determinant is the sum of log(ratio * eigenvalue).
+    logdet = solver.forms(np.array([1e65 / solver.largest]))[0][0]
+    assert solver.outline.depth == pytest.approx(
+        np.log(1e65) - logdet / (4000 - solver.flat), abs=1
+    )
