@@ -13,7 +13,7 @@ import credsets as cs
 from credsets.inputs import read_count, read_data, read_design, read_new_design, read_number
 
 X, Y = [3, 0, 1, 7], [2, 5, 1, 4]
-DAYS = np.datetime64("2020-03-27") + np.array(X)
+DAYS = np.datetime64("2020-03-27") + np.array(X, "timedelta64[D]")
 UTC = pd.DatetimeIndex(DAYS, tz="UTC")
 
 
@@ -50,6 +50,8 @@ def test_numbers_match_plain_floats(convert):
         DAYS.tolist(),
         DAYS - DAYS.min(),
         [dt.timedelta(days) for days in X],
+        np.array([np.timedelta64(days, "D") for days in X], object),
+        np.array([np.timedelta64(days * 86_400 * 10**9, "ns") for days in X], object),
         pd.Series(DAYS),
         pd.PeriodIndex(DAYS, freq="D"),
         # The clocks change in this week.
@@ -65,7 +67,7 @@ def test_dates_match_elapsed_days(x):
 
 def test_months_and_nanoseconds_match_elapsed_days():
     assert_array_equal(read_design(np.array(["2020-02", "2020-03"], "datetime64[M]"))[0], [0, 29])
-    instants = np.datetime64("2020-01-01", "ns") + np.arange(2)
+    instants = np.datetime64("2020-01-01", "ns") + np.array([0, 1], "timedelta64[ns]")
     assert read_design(instants)[0][1] == pytest.approx(1e-9 / 86_400, rel=1e-12, abs=0)
 
 
@@ -158,6 +160,8 @@ def test_missing_responses_match_nan(y):
         ((X, 1e-200 * np.array(Y)), "y is below 1e-60"),
         ((["1958-03-29", "1958-04-05", "Total"], Y), "x is text at position 2: 'Total'"),
         (([*UTC[:3], dt.datetime(2020, 1, 1)], Y), "x mixes .* time zone at position 3"),
+        (([np.timedelta64(1, "D"), None], Y[:2]), "x is missing at position 1"),
+        ((np.ma.array(np.array(X, "m8[h]"), mask=[0, 1, 0, 0]), Y), "x is missing at position 1"),
         ((np.array(X, "timedelta64[M]"), Y), "x is in months or years"),
         ((X, Y, [[1], [1, 2]]), "noise_sd has rows of different lengths"),
         ((pd.Series([None, *X]).dropna(), pd.Series([*Y, None]).dropna()), "different row labels"),

@@ -37,8 +37,7 @@ def as_array(values: Any, name: str) -> NDArray[Any]:
     except ValueError as error:
         raise ValueError(f"{name} has rows of different lengths") from error
     if np.ma.is_masked(values):
-        blank = array.dtype.type("NaT") if array.dtype.kind in "Mm" else np.nan
-        array = np.where(np.ma.getmaskarray(values), blank, array)
+        array = np.where(np.ma.getmaskarray(values), _blank(array.dtype), array)
     if array.dtype.kind not in "biufMm":
         # numpy turns the numbers in a list that also holds text into text, so look again.
         array = _from_objects(np.asarray(values if array.dtype.kind == "U" else array, "O"), name)
@@ -102,14 +101,24 @@ def kind_of(values: Any, array: NDArray[Any], name: str) -> str:
 
 def _from_objects(objects: NDArray[Any], name: str) -> NDArray[Any]:
     _refuse_text(objects, name)
-    if all(isinstance(item, int | np.integer) and abs(int(item)) < 2**63 for item in objects.flat):
+    if all(map(_fits_int64, objects.flat)):
         return objects.astype(np.int64)  # so that `refuse_blur` sees every digit
     items = [_from_object(item, name, index) for index, item in np.ndenumerate(objects)]
-    kind = next((type(item) for item in items if item is not None), float)
-    mixed = [item is not None and type(item) is not kind for item in items]
+    first = next((item for item in items if item is not None), np.nan)
+    mixed = [item is not None and type(item) is not type(first) for item in items]
     refuse(np.reshape(mixed, objects.shape), name, "mixes numbers, dates or durations")
-    blank = np.nan if kind is float else kind("NaT")
+    blank = _blank(np.asarray(first).dtype)
     return np.reshape([blank if item is None else item for item in items], objects.shape)
+
+
+def _fits_int64(item: Any) -> bool:
+    # numpy counts a duration among its integers.
+    whole = isinstance(item, int | np.integer) and not isinstance(item, np.timedelta64)
+    return whole and abs(int(item)) < 2**63
+
+
+def _blank(dtype: np.dtype[Any]) -> Any:
+    return np.array("NaT", dtype)[()] if dtype.kind in "Mm" else np.nan
 
 
 def _refuse_text(objects: NDArray[Any], name: str) -> None:
