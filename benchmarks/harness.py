@@ -5,9 +5,6 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 # A contender is run until it has used this much CPU time, in seconds, and at least this often:
 # what a run pays for fresh memory varies widely.
@@ -49,7 +46,7 @@ class Job:
     most_megabytes: float | None = None
 
 
-def measure(run: Callable[[], Result], error: Callable[[Result], float]) -> Measurement:
+def measure[Result](run: Callable[[], Result], error: Callable[[Result], float]) -> Measurement:
     """Return the least CPU time of `run`, its result's error, and the process's peak memory."""
     times: list[float] = []
     while True:

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, compress
 from pathlib import Path
-from typing import TypeVar
 
 from benchmarks.mutation.checks import CHAPTERS
 from benchmarks.mutation.mutants import Mutant, draw, population
@@ -18,15 +17,13 @@ from benchmarks.mutation.workspace import Workspace
 TARGET = 0.95
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8"))
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 class Trial:
     """Runs faults side by side, in one workspace for each core."""
 
     def __init__(self, root: Path, scratch: Path) -> None:
-        self.spaces = [Workspace(root, scratch / str(k)) for k in range(os.cpu_count() or 1)]
+        cores = os.process_cpu_count() or 1
+        self.spaces = [Workspace(root, scratch / str(k)) for k in range(cores)]
 
     def survive_tests(self, mutants: list[Mutant]) -> list[Mutant]:
         print("Tracing the tests, then running those that reach each fault.", flush=True)
@@ -42,7 +39,9 @@ class Trial:
         alive = self._map(lambda space, mutant: space.survives(mutant, traced), mutants)
         return list(compress(mutants, alive))
 
-    def _map(self, job: Callable[[Workspace, Item], Result], items: list[Item]) -> list[Result]:
+    def _map[Item, Result](
+        self, job: Callable[[Workspace, Item], Result], items: list[Item]
+    ) -> list[Result]:
         free: queue.Queue[Workspace] = queue.Queue()
         for space in self.spaces:
             free.put(space)

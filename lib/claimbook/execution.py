@@ -104,7 +104,7 @@ def run_chapters(
         return notebook, timing
 
     notebooks, failures = {}, []
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(os.process_cpu_count())
     try:
         jobs = {pool.submit(run, path): path for path in paths}
         for done, job in enumerate(as_completed(jobs), start=1):

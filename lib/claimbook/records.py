@@ -149,7 +149,7 @@ class Record:
                 raise ClaimError(f"{self.id}: no check demonstrates the {erratum.kind}")
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Record":
+    def from_dict(cls, data: dict[str, Any]) -> Record:
         """The inverse of ``dataclasses.asdict``."""
         checks = [
             Check(**{**check, "controls": [Control(**control) for control in check["controls"]]})

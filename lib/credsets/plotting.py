@@ -1,5 +1,8 @@
 """The picture of a fit. This is the only module that imports matplotlib."""
 
+# Keeps `inspect.signature` from looking up the names that only type checkers import.
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +23,7 @@ POINTS = 1000
 
 
 def plot_fit(
-    fit: "Fit", data: Data, predict: Callable[[Floats], "Prediction"], level: float, ax: Axes | None
+    fit: Fit, data: Data, predict: Callable[[Floats], Prediction], level: float, ax: Axes | None
 ) -> Figure:
     """Draw the fit on `ax`, or on a new figure with the residuals below it."""
     if data.x.ndim != 1:

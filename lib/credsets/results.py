@@ -1,5 +1,8 @@
 """What `fit` returns."""
 
+# Keeps `inspect.signature` from looking up the names that only type checkers import.
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -185,7 +188,7 @@ class Fit(Prediction):
         """
         return self._posterior.sample(read_count(count, "count"), np.random.default_rng(rng))
 
-    def plot(self, level: float = 0.95, *, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, level: float = 0.95, *, ax: Axes | None = None) -> Figure:
         """Draw data, mean and both bands above the standardised residuals. Needs matplotlib.
 
         Given `ax`, draw the upper panel alone, there.

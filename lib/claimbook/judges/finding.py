@@ -32,7 +32,7 @@ class Cases:
     at: Mapping[str, ArrayLike] | None = None
     where: ArrayLike = True
 
-    def select(self, *sides: ArrayLike) -> tuple[list[NDArray[Any]], "Labels"]:
+    def select(self, *sides: ArrayLike) -> tuple[list[NDArray[Any]], Labels]:
         """Broadcast the sides together and keep the admissible entries, flattened."""
         at = self.at or {}
         mask, *arrays = np.broadcast_arrays(self.where, *sides, *at.values())

@@ -17,7 +17,7 @@ def thebe_folder(build: Path) -> Path:
     npm = shutil.which("npm")
     if npm is None:
         raise SystemExit(
-            "Running cells in the page needs npm, once, to fetch Thebe. Install Node.js "
+            "Running cells in the page needs npm, once, to fetch Thebe. Install Node.js 26 "
             "(https://nodejs.org) and try again. `make book` works without it."
         )
     build.mkdir(exist_ok=True)

@@ -34,7 +34,7 @@ class ScalePosteriors:
     heights: NDArray  # at each node of each mode, the density in the rule's own variable
 
     @classmethod
-    def from_energy(cls, energy: Curves) -> "ScalePosteriors":
+    def from_energy(cls, energy: Curves) -> ScalePosteriors:
         """Normalise the densities exp(-energy) of log c."""
         rows, modes, left, right = energy.valleys()
         depth = energy(rows, modes)
@@ -53,7 +53,7 @@ class ScalePosteriors:
         return cls(rows, low, high, heights / np.bincount(rows, _WEIGHTS @ heights)[rows])
 
     @classmethod
-    def concatenate(cls, parts: Sequence["ScalePosteriors"]) -> "ScalePosteriors":
+    def concatenate(cls, parts: Sequence[ScalePosteriors]) -> ScalePosteriors:
         """Join batches of replicates."""
         offsets = np.cumsum([0] + [part.rows[-1] + 1 for part in parts])
         return cls(
@@ -65,7 +65,7 @@ class ScalePosteriors:
 
     def cdf(self, c: ArrayLike) -> NDArray:
         """Return the posterior probability of the scales below c, a number or one for each."""
-        u = np.clip(self._local(np.log(c)), -1, 1)
+        u = np.clip(self._local(np.log(np.asarray(c, float))), -1, 1)
         masses = chebyshev.chebval(u, self._integral, tensor=False)
         return np.clip(np.bincount(self.rows, masses), 0, 1)
 
@@ -90,7 +90,7 @@ class ScalePosteriors:
 
     def log_scale_density(self, c: ArrayLike) -> NDArray:
         """Return the density of log c at the scale c, a number or one for each replicate."""
-        u = self._local(np.log(c))
+        u = self._local(np.log(np.asarray(c, float)))
         height = chebyshev.chebval(np.clip(u, -1, 1), _TO_SERIES @ self.heights, tensor=False)
         density = np.where(np.abs(u) <= 1, 2 * height / (self.high - self.low), 0)
         return np.maximum(np.bincount(self.rows, density), 0)

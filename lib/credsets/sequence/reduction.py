@@ -5,6 +5,8 @@ about the axis of log lambda. Interpolating g on short panels moves the a_j to t
 for every c at once, with a relative error near 1e-11. The a_j may be anything.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
@@ -22,7 +24,7 @@ def panels(spectrum: Spectrum) -> tuple[NDArray, list[slice]]:
         logs = np.log(spectrum.eigenvalues)
     panel = np.floor(logs / _PANEL)
     edges = [0, *(np.flatnonzero(panel[1:] != panel[:-1]) + 1), logs.size]
-    return logs, list(map(slice, edges[:-1], edges[1:]))
+    return logs, [slice(*ends) for ends in pairwise(edges)]
 
 
 class Reduction:

@@ -63,19 +63,19 @@ def power_sum(n: float, c: ArrayLike, gamma: float, nu: float, m: float) -> NDAr
     0.00157029632579
     """
     j, w = rule_for_power(n, max(m, m * nu / 4))
-    return _sum_of_powers(np.log(j), w, np.multiply(c, float(n)), gamma, nu, m)
+    return _sum_of_powers(np.log(j), w, np.asarray(c) * float(n), gamma, nu, m)
 
 
 def product_sum(n: float, c: ArrayLike, gamma: float, nu: float, m: float) -> NDArray[np.float64]:
     """Return the sum over i, j <= n of (ij)^gamma / ((ij)^m + cn^2)^nu, of Lemma 2.44."""
     i, j, w = pair_rule(n, max(m, m * nu / 4))
-    return _sum_of_powers(np.log(i * j), w, np.multiply(c, float(n) ** 2), gamma, nu, m)
+    return _sum_of_powers(np.log(i * j), w, np.asarray(c) * float(n) ** 2, gamma, nu, m)
 
 
 def radial_sum(n: float, c: ArrayLike, nu: float, m: float) -> NDArray[np.float64]:
     """Return the sum over i, j <= n of 1 / ((i^2 + j^2)^m + cn^2)^nu, of Lemma 2.45."""
     i, j, w = pair_rule(n, 2 * max(m, m * nu / 4))
-    return _sum_of_powers(np.log(i**2 + j**2), w, np.multiply(c, float(n) ** 2), 0, nu, m)
+    return _sum_of_powers(np.log(i**2 + j**2), w, np.asarray(c) * float(n) ** 2, 0, nu, m)
 
 
 def pair_rule(n: float, m: float = 2) -> tuple[NDArray, NDArray, NDArray]:

@@ -23,7 +23,7 @@ class Nodes(NamedTuple):
     weighted_y: Floats
 
     @classmethod
-    def of(cls, design: Design) -> "Nodes":
+    def of(cls, design: Design) -> Nodes:
         return cls(design.x, np.zeros_like(design.x), design.weights, design.weights * design.y)
 
 

@@ -38,7 +38,7 @@ class Design:
     point_of_row: Indices
 
     @classmethod
-    def from_data(cls, data: Data) -> "Design":
+    def from_data(cls, data: Data) -> Design:
         rows = np.flatnonzero(data.weights)
         x, point = _distinct(data.x[rows])
         row_y, row_weights = data.y[rows], data.weights[rows]

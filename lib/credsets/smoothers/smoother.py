@@ -52,7 +52,7 @@ class Smoother:
     @classmethod
     def read(
         cls, x: ArrayLike, y: ArrayLike, noise_sd: ArrayLike | None, order: int, kernel: str
-    ) -> "Smoother":
+    ) -> Smoother:
         order = read_count(order, "order")
         if kernel not in KERNEL_POWERS:
             raise ValueError(f"kernel must be one of {list(KERNEL_POWERS)}, not {kernel!r}")

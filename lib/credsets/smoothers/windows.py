@@ -43,7 +43,7 @@ class Windows:
     @classmethod
     def around(
         cls, targets: Floats, bandwidth: Floats | float, design: Design, order: int, power: int
-    ) -> "Windows":
+    ) -> Windows:
         # On a lattice, points lie on the window's edge. Whether they count must not depend on
         # how the units round: the uniform kernel takes them, and the others give them no weight.
         rounding = np.minimum(1e-15 * (abs(targets) + bandwidth), 1e-6 * bandwidth)
@@ -71,5 +71,5 @@ class Windows:
     def __len__(self) -> int:
         return len(self.targets)
 
-    def __getitem__(self, which: slice | Indices | NDArray[np.bool_]) -> "Windows":
+    def __getitem__(self, which: slice | Indices | NDArray[np.bool_]) -> Windows:
         return Windows(*(column[which] for column in vars(self).values()))

@@ -35,7 +35,7 @@ class DenseBasis(NamedTuple):
     rounding: float  # the error in each eigenvalue; those below it are set to zero
 
     @classmethod
-    def of(cls, covariance: Floats, flat: Floats) -> "DenseBasis":
+    def of(cls, covariance: Floats, flat: Floats) -> DenseBasis:
         rows, p = flat.shape
         if rows <= p:
             raise ValueError(f"this prior needs at least {p + 1} observations, not {rows}")

@@ -25,7 +25,7 @@ class Lattice:
     ticks: tuple[Floats, ...]
 
     @classmethod
-    def of(cls, x: Floats) -> "Lattice":
+    def of(cls, x: Floats) -> Lattice:
         ticks = []
         for column in x.reshape(len(x), -1).T:
             values = np.unique(column)

@@ -32,9 +32,9 @@ class Part:
     labels: Labels
     own: int
     gram: Floats | None
-    halves: tuple[tuple["Part", Labels], ...]
+    halves: tuple[tuple[Part, Labels], ...]
 
-    def walk(self) -> Iterator["Part"]:
+    def walk(self) -> Iterator[Part]:
         yield self
         for half, _ in self.halves:
             yield from half.walk()
@@ -78,7 +78,7 @@ class Elimination:
     root: Floats
     gain: Floats
     logdet: float
-    halves: tuple[tuple["Elimination", Labels], ...]
+    halves: tuple[tuple[Elimination, Labels], ...]
 
     def moments(
         self, mean: Floats | None = None, covariance: Floats | None = None

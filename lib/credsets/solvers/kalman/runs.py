@@ -45,7 +45,7 @@ class Runs:
         """Yield each step's row of `record`, gap, rise and weight, from the last to the first."""
         return zip(*(part[::-1] for part in (record, *self.steps)), strict=True)
 
-    def blocks(self) -> Iterator[tuple[slice, "Runs"]]:
+    def blocks(self) -> Iterator[tuple[slice, Runs]]:
         """Yield the runs `LANES` at a time, each lot with its place among them all."""
         for start in range(0, self.gaps.shape[-1], LANES):
             block = slice(start, start + LANES)

@@ -25,11 +25,11 @@ class Summary(NamedTuple):
     gram: Array
     logdet: Array
 
-    def halves(self) -> tuple["Summary", "Summary"]:
+    def halves(self) -> tuple[Summary, Summary]:
         half = len(self.logdet) // 2
         return self.cut(np.s_[:half, :]), self.cut(np.s_[half:, :])
 
-    def cut(self, place: tuple[slice, slice]) -> "Summary":
+    def cut(self, place: tuple[slice, slice]) -> Summary:
         return Summary(*[part[..., *place] for part in self])
 
 
