@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from claimbook import cards
 from claimbook.judges import asymptotic, exact, numeric, simulation, symbolic
 from claimbook.judges.finding import Cases, Finding, number
+from claimbook.judges.simulation import Estimate
 from claimbook.output import publish
 from claimbook.records import Check, Control, Record
 
@@ -162,7 +163,7 @@ class Checks:
     def simulation(
         self,
         name: str,
-        draws: ArrayLike | simulation.Estimate,
+        draws: ArrayLike | Estimate,
         relation: str,
         claimed: ArrayLike,
         *,

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -29,7 +30,11 @@ def free_port():
 @contextmanager
 def serving(root):
     command = [*COMMAND, str(free_port())]
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
+    # A shell's background job ignores Ctrl-C, and so would a server that it starts.
+    heed_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, cwd=root, stdout=subprocess.PIPE, text=True, preexec_fn=heed_interrupt
+    ) as server:
         try:
             yield server, next(line.strip() for line in server.stdout if "http://" in line)
         finally:
