@@ -145,7 +145,8 @@ class Search:
     def _descend(self, t: Floats, doubtful: np.ndarray) -> bool:
         """Evaluate the highest rungs of the ladder that are in doubt; say if there were any."""
         rungs = _places(self._ladder, t)
-        chosen = t[rungs[doubtful[rungs]][: self._rungs]]
+        in_doubt = rungs[doubtful[rungs]]  # nested any deeper, this takes mypy a minute
+        chosen = t[in_doubt[: self._rungs]]
         if chosen.size:
             self._known = np.hstack([self._known, self._evaluate(chosen)])
         return bool(chosen.size)
