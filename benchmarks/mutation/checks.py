@@ -45,6 +45,7 @@ def _limited(check: Check) -> Iterator[None]:
 class _Tracer:
     def __init__(self) -> None:
         self.coverage = coverage.Coverage(data_file=None, include="lib/credsets/*")
+        self.coverage.set_option("run:core", "ctrace")  # the default cannot tell tests apart
         self.checks: list[Check] = []
 
     @contextmanager
