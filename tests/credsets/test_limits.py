@@ -1,5 +1,7 @@
 """Limits that the reference pages state, approached from both sides."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -38,3 +40,31 @@ def test_a_grid_longer_than_a_block_of_predictions_is_served():
     x = np.arange(2**20 + 2**18)
     fit = cs.fit(x, np.sin(x / 1e5), prior=cs.Laplacian("neumann"), noise_sd=1, scale=1)
     assert_allclose(fit.predict(x[[7, 10**6]]).mean, fit.mean[[7, 10**6]], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("prior", "inside", "outside", "cause"),
+    [
+        (cs.IntegratedBrownianMotion(), 1.01e-60, 0.99e-60, "spans less than 1e-60"),
+        (cs.FoldedBrownianMotion(3), 2.02e-20, 1.98e-20, "beyond double precision"),
+    ],
+)
+def test_the_least_span_of_x_is_served(prior, inside, outside, cause):
+    x = np.linspace(0, 1, 12)
+    smooth = partial(cs.fit, y=np.sin(9 * x), prior=prior, noise_sd=0.1)
+    assert_allclose(smooth(inside * x).mean, smooth(x).mean, atol=1e-5)
+    with pytest.raises(ValueError, match=cause):
+        smooth(outside * x)
+
+
+def test_the_largest_lepski_constant_keeps_the_widest_window():
+    fit = cs.lepski(X, Y, constant=9999.5)
+    assert (fit.bandwidth >= np.ptp(X)).all()
+    with pytest.raises(ValueError, match="constant must be"):
+        cs.lepski(X, Y, constant=10_000.5)
+
+
+def test_a_complete_grid_is_served_beyond_the_dense_limit_under_any_noise_level():
+    x = np.arange(5000)
+    fit = cs.fit(x, np.full(5000, 3.0), prior=cs.Laplacian("neumann"), noise_sd=0.1, scale=1)
+    assert_allclose(fit.mean, 3)

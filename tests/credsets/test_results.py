@@ -56,3 +56,12 @@ def test_the_plotted_band_is_the_interval_at_the_level_asked_for():
     tops = [band.get_datalim(band.axes.transData).ymax for band in bands]
     for high in fit.interval(0.6).high, fit.observation_interval(0.6).high:
         assert pytest.approx(high.max()) in tops
+
+
+def test_one_curve_is_drawn_by_default():
+    assert cs.fit(range(5), [1, 3, 2, 5, 4]).sample(rng=0).shape == (1, 5)
+
+
+def test_an_exact_line_has_two_degrees_of_freedom():
+    fit = cs.fit(range(6), 1 + 2 * np.arange(6))
+    assert fit.dof == pytest.approx(2)

@@ -216,3 +216,9 @@ def test_noise_sd_multiplies_the_noise_that_is_given():
     spectrum, z = sq.product(4), np.random.default_rng(0).normal(size=(5, 16))
     runs = sq.simulate(spectrum, 1.0, replicates=5, noise=lambda *_: z, noise_sd=3)
     assert_allclose(runs.loss, np.sum((mean(spectrum, 1 + 3 * z, runs.scale) - 1) ** 2, axis=1))
+
+
+def test_the_default_is_a_thousand_runs_under_a_unit_exponential_hyperprior():
+    prior = sq.brownian(30)
+    run = partial(sq.simulate, prior, sq.power_truth(prior, 1), "hierarchical", rng=0)
+    assert_allclose(run().loss, run(replicates=1000, kappa=1, lam=1, r=1).loss, rtol=0)

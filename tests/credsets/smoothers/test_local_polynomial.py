@@ -262,3 +262,11 @@ def test_the_noise_variance_is_unbiased_by_the_trace_of_its_quadratic_form(x):
 
     assert sum(map(variance, np.eye(len(x)))) == pytest.approx(1)
     assert variance(5 - 3 * np.array(x)) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_chosen_window_widens_as_far_as_a_lone_distant_point(side):
+    x = side * np.r_[np.linspace(0, 1, 40), 100]
+    y = np.sin(9 * x) + np.random.default_rng(0).normal(0, 0.1, 41)
+    beyond = cs.local_polynomial(x, y, noise_sd=0.1).predict([-5 * side])
+    assert beyond.sd <= 0.1 and beyond.bandwidth > 105

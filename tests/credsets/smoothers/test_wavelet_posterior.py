@@ -61,7 +61,7 @@ def test_db2_at_the_integers_is_daubechies_closed_form():
     assert_allclose(function("db2", 0, np.array([1, 2])), [(1 + 3**0.5) / 2, (1 - 3**0.5) / 2])
 
 
-@pytest.mark.parametrize("wavelet", ["haar", "db2", "sym4", "db10"])
+@pytest.mark.parametrize("wavelet", ["haar", "db2", "sym2", "sym4", "db10"])
 @pytest.mark.parametrize(("n", "levels"), [(2, 1), (9, 3), (400, 11), (25, 40)])
 def test_moments_match_dense_kriging(wavelet, n, levels):
     t, y, noise = untidy(n, np.random.default_rng(n))
