@@ -64,7 +64,7 @@ def test_the_largest_lepski_constant_keeps_the_widest_window():
         cs.lepski(X, Y, constant=10_000.5)
 
 
-def test_a_complete_grid_is_served_beyond_the_dense_limit_under_any_noise_level():
-    x = np.arange(5000)
-    fit = cs.fit(x, np.full(5000, 3.0), prior=cs.Laplacian("neumann"), noise_sd=0.1, scale=1)
+def test_noise_levels_equal_up_to_rounding_keep_a_grid_from_the_dense_limit():
+    x, noise = np.arange(5000), np.tile([0.3, 0.1 + 0.2], 2500)
+    fit = cs.fit(x, np.full(5000, 3.0), prior=cs.Laplacian("neumann"), noise_sd=noise, scale=1)
     assert_allclose(fit.mean, 3)

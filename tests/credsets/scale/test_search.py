@@ -61,8 +61,9 @@ def test_an_inaccurate_value_does_not_collapse_the_bounds():
 
 
 @pytest.mark.parametrize("error", [0.05, 0.5])
-def test_values_far_from_any_stieltjes_function_are_refused(error):
-    nodes = np.array([1, 1.01, 1.02, 8])
+@pytest.mark.parametrize("unit", [1, 1e6])
+def test_values_far_from_any_stieltjes_function_are_refused(error, unit):
+    nodes = unit * np.array([1, 1.01, 1.02, 8])
     with pytest.raises(ArithmeticError, match="accurately"):
         extremes(nodes, [1, 1 + error, 1, 1] / (1 + nodes), np.array([3.0]))
 
@@ -71,7 +72,7 @@ def test_values_far_from_any_stieltjes_function_are_refused(error):
 def test_equal_eigenvalues_give_the_closed_form_scale_however_shallow_the_dip(excess):
     x, prior = cs.grid(2), cs.GivenSpectrum([1, 1], np.eye(2))
     fit = cs.fit(x, np.full(2, (1 + excess) ** 0.5), prior=prior, noise_sd=1)
-    assert fit.scale == pytest.approx(excess, rel=1e-3) and not fit.at_bound
+    assert fit.scale == pytest.approx(excess, rel=5e-7) and not fit.at_bound
 
 
 def test_a_valley_one_knot_wide_still_has_accurate_terms():
