@@ -65,7 +65,7 @@ class ScalePosteriors:
 
     def cdf(self, c: ArrayLike) -> NDArray:
         """Return the posterior probability of the scales below c, a number or one for each."""
-        u = np.clip(self._local(np.log(np.asarray(c, float))), -1, 1)
+        u = np.clip(self._local(c), -1, 1)
         masses = chebyshev.chebval(u, self._integral, tensor=False)
         return np.clip(np.bincount(self.rows, masses), 0, 1)
 
@@ -90,7 +90,7 @@ class ScalePosteriors:
 
     def log_scale_density(self, c: ArrayLike) -> NDArray:
         """Return the density of log c at the scale c, a number or one for each replicate."""
-        u = self._local(np.log(np.asarray(c, float)))
+        u = self._local(c)
         height = chebyshev.chebval(np.clip(u, -1, 1), _TO_SERIES @ self.heights, tensor=False)
         density = np.where(np.abs(u) <= 1, 2 * height / (self.high - self.low), 0)
         return np.maximum(np.bincount(self.rows, density), 0)
@@ -109,7 +109,8 @@ class ScalePosteriors:
     def _integral(self) -> NDArray:
         return _TO_INTEGRAL @ self.heights
 
-    def _local(self, t: NDArray) -> NDArray:
+    def _local(self, c: ArrayLike) -> NDArray:
+        t = np.log(np.asarray(c, float))
         place = np.broadcast_to(t, self.rows[-1] + 1)[self.rows]
         return 2 * (place - self.low) / (self.high - self.low) - 1
 
